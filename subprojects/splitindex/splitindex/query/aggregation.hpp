@@ -1,0 +1,100 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "splitindex/document/value.hpp"
+
+namespace millrace::splitindex {
+
+/// A bucket for each value. Counts are exact. Ties go to the smaller key.
+struct TermsAggregation {
+  enum class OrderBy : std::uint8_t { count, key };
+
+  std::size_t size = 10;
+  std::uint64_t min_document_count = 1;  ///< At least 1.
+  OrderBy order_by = OrderBy::count;
+  bool descending = true;
+};
+
+/// A bucket for each interval of time, in rising order. Numbers count as milliseconds since 1970.
+struct DateHistogramAggregation {
+  /// Intervals of one length, one of which starts at `origin`.
+  struct Fixed {
+    std::int64_t nanoseconds = 0;
+    Instant origin;
+  };
+  /// Intervals of any length, such as months or local days. Both functions are thread-safe.
+  struct Calendar {
+    std::function<Instant(Instant)> start_of;  ///< The start of the interval that holds an instant.
+    std::function<Instant(Instant)> next;      ///< The start of the interval after the one that starts here.
+  };
+
+  std::variant<Fixed, Calendar> interval;
+  std::uint64_t min_document_count = 0;  ///< Zero also gives the empty buckets between the first and the last.
+  std::optional<Instant> extend_from;    ///< With a minimum of zero, the buckets reach at least this far.
+  std::optional<Instant> extend_to;
+};
+
+/// Count, sum, minimum and maximum of numbers. Dates count as milliseconds since 1970, booleans as 0 and 1.
+struct StatsAggregation {};
+
+/// How many values of any type there are.
+struct ValueCountAggregation {};
+
+/// Over the same values as `StatsAggregation`. Exact up to 1,024 values, and within 0.4% of a true value beyond.
+struct PercentilesAggregation {
+  std::vector<double> percents;
+};
+
+/// Exact up to 3,000 distinct values, with a standard error of 0.8% beyond.
+struct CardinalityAggregation {};
+
+struct Aggregation {
+  std::string field;
+  std::variant<TermsAggregation, DateHistogramAggregation, StatsAggregation, ValueCountAggregation,
+               PercentilesAggregation, CardinalityAggregation>
+      kind;
+  std::vector<Aggregation> children;  ///< Only under terms and histograms.
+};
+
+struct AggregationResult;
+
+struct Bucket {
+  Value key;
+  std::uint64_t document_count = 0;
+  std::vector<AggregationResult> children;  ///< One for each of the aggregation's children.
+};
+
+struct Buckets {
+  std::vector<Bucket> buckets;
+  std::uint64_t other_document_count = 0;  ///< The sum of the counts of the terms left out.
+};
+
+/// `min` and `max` mean nothing while `count` is zero.
+struct Stats {
+  std::uint64_t count = 0;
+  double sum = 0;
+  double min = 0;
+  double max = 0;
+  bool of_dates = false;
+};
+
+struct Percentiles {
+  std::vector<double> values;  ///< One for each percent, or none if there were no values.
+};
+
+/// The answer to a value count or a cardinality.
+struct Count {
+  std::uint64_t value = 0;
+};
+
+struct AggregationResult {
+  std::variant<Buckets, Stats, Percentiles, Count> value;
+};
+
+}  // namespace millrace::splitindex

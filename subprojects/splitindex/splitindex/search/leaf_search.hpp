@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "splitindex/query/search_spec.hpp"
+#include "splitindex/search/split_task.hpp"
+
+namespace millrace::splitindex {
+
+struct Hit {
+  std::uint32_t row = 0;  ///< What `DocumentFetch` takes.
+  DocumentId id;
+  std::vector<std::optional<Value>> sort_values;
+};
+
+class Aggregator;
+
+/// What one slice of one split gives. Cheap to move; only `reduce` reads it.
+struct LeafResult {
+  std::uint64_t match_count = 0;
+  std::vector<Hit> hits;
+  std::vector<std::shared_ptr<const Aggregator>> aggregators;
+};
+
+/// One of `count` parts of a split, which can be searched side by side.
+struct Slice {
+  std::uint32_t index = 0;
+  std::uint32_t count = 1;
+};
+
+/// Into how many slices it pays to cut this search of this split: from one to `threads`.
+std::uint32_t slice_count(const Split& split, const SearchSpec& spec, std::uint32_t threads);
+
+class LeafSearch final : public SplitTask {
+ public:
+  LeafSearch(std::shared_ptr<const Split> split, std::shared_ptr<const SearchSpec> spec, Slice slice);
+
+  /// Call it once, when `advance` has asked for nothing more.
+  LeafResult take_result() { return std::move(result_); }
+
+ private:
+  void attempt(PageLoader& pages, const std::stop_token& stop) override;
+
+  std::shared_ptr<const SearchSpec> spec_;
+  Slice slice_;
+  LeafResult result_;
+};
+
+}  // namespace millrace::splitindex
