@@ -1,0 +1,47 @@
+# shellcheck shell=bash
+# Sourced by run, test and lint: installs the Debian packages that are missing and configures build/.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+# Debian's Python modules are invisible to any other python3 that comes first on the PATH.
+export python=/usr/bin/python3
+
+# Lets checkouts in different folders share compiled objects.
+export CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
+
+build_packages=(
+  ccache g++ meson mold ninja-build pkg-config protobuf-compiler
+  doctest-dev libabsl-dev libboost1.81-dev libcaf-dev libcli11-dev libdeflate-dev libexpected-dev libfmt-dev
+  libhwy-dev liblz4-dev libmimalloc-dev libprotobuf-dev libre2-dev libsimdjson-dev libspdlog-dev libutf8proc-dev
+  libxxhash-dev libzstd-dev rapidjson-dev tzdata zlib1g-dev
+)
+
+# Takes the packages that the caller needs besides those of the build.
+install_missing() {
+  local package missing=() as_root=()
+  for package in "${build_packages[@]}" "$@"; do
+    if [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null) != installed* ]]; then
+      missing+=("$package")
+    fi
+  done
+  if ((${#missing[@]} == 0)); then
+    return
+  fi
+  if ((EUID != 0)); then
+    as_root=(sudo)
+  fi
+  echo "installing ${missing[*]}"
+  "${as_root[@]}" apt-get update --quiet
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install --quiet --yes --no-install-recommends "${missing[@]}"
+}
+
+configure() {
+  if [[ ! -f $root/build/build.ninja ]]; then
+    CXX="ccache ${CXX:-g++}" CXX_LD=mold meson setup "$root/build" "$root"
+  fi
+}
+
+# Takes Ninja targets. JOBS limits how many compilers run at once.
+build() {
+  ninja -C "$root/build" -j "${JOBS:-$(nproc)}" "$@"
+}
