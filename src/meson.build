@@ -1,0 +1,3 @@
+subdir('storage')
+subdir('metastore')
+subdir('ingest')

@@ -3,3 +3,5 @@ test_main = declare_dependency(
   link_whole: static_library('test_main', 'support/main.cpp'),
   dependencies: dependency('doctest'),
 )
+
+subdir('actors')

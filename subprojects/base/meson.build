@@ -1,6 +1,14 @@
 project('base', 'cpp', default_options: ['warning_level=3'])
 
+public = [dependency('fmt'), dependency('libxxhash'), dependency('threads')]
+
 base = declare_dependency(
   include_directories: '.',
-  dependencies: [dependency('fmt'), dependency('libxxhash'), dependency('threads')],
+  link_with: static_library(
+    'base',
+    'base/log.cpp',
+    'base/randomness.cpp',
+    dependencies: [public, dependency('libutf8proc')],
+  ),
+  dependencies: public,
 )

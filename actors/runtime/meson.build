@@ -1,0 +1,15 @@
+caf = cpp.find_library('caf_core', has_headers: 'caf/fwd.hpp')
+
+runtime = declare_dependency(
+  include_directories: '../..',
+  link_with: static_library(
+    'runtime',
+    'error.cpp',
+    'messaging.cpp',
+    'system.cpp',
+    'worker_pools.cpp',
+    include_directories: '../..',
+    dependencies: [base, caf],
+  ),
+  dependencies: [base, caf],
+)

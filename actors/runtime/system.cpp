@@ -1,0 +1,25 @@
+#include "actors/runtime/system.hpp"
+
+#include <algorithm>
+
+#include "actors/runtime/worker_pools.hpp"
+
+namespace millrace::actors {
+namespace {
+
+caf::actor_system_config& configure(caf::actor_system_config& config, Scheduling scheduling) {
+  // Under work stealing, the children of a fan-out wake no other thread, and idle threads poll.
+  config.set("scheduler.policy", scheduling == Scheduling::manual ? caf::atom("testing") : caf::atom("sharing"));
+  config.set("scheduler.max-threads", std::max(2U, core_count()));
+  config.set("scheduler.max-throughput", 8);
+  config.set("logger.verbosity", caf::atom("quiet"));
+  // The default is to read caf-application.ini from the working directory.
+  config.config_file_path.clear();
+  return config;
+}
+
+}  // namespace
+
+ActorSystem::ActorSystem(Scheduling scheduling) : system_(configure(config_, scheduling)) {}
+
+}  // namespace millrace::actors

@@ -1,0 +1,1 @@
+ingest = declare_dependency(dependencies: metastore)

@@ -1,0 +1,156 @@
+#include "metastore/catalog.hpp"
+
+#include <utility>
+
+#include "metastore/layout.hpp"
+
+namespace millrace::metastore {
+namespace {
+
+std::vector<PublishedSplit> published_splits(const std::string& index, const IndexMetadata& metadata) {
+  const IndexLocation location{index, metadata.incarnation};
+  std::vector<PublishedSplit> splits;
+  for (const SplitMetadata& split : metadata.splits) {
+    if (split.state == SplitState::published) {
+      splits.push_back({split.id, location.split_key(split.id), split.footer, split.document_count, split.time_bounds});
+    }
+  }
+  return splits;
+}
+
+/// A shard leaves the table only when all of it is published.
+bool is_published(const FreshRun& run, std::string_view source_id, const IndexMetadata& metadata) {
+  const Shard* shard = metadata.find_shard(source_id, run.first_span.shard);
+  return shard == nullptr || run.first_span.from < shard->checkpoint;
+}
+
+}  // namespace
+
+std::shared_ptr<const std::vector<std::string>> Catalog::names() const {
+  const std::lock_guard lock(mutex_);
+  return names_;
+}
+
+Result<SnapshotPointer> Catalog::snapshot(std::string_view index) const {
+  const std::lock_guard lock(mutex_);
+  return look_up(index);
+}
+
+void Catalog::when_ready(std::string_view index, Callback<SnapshotPointer> done) {
+  std::unique_lock lock(mutex_);
+  if (const auto found = entries_.find(index); found != entries_.end() && found->second.replaying) {
+    found->second.waiters.push_back(std::move(done));
+    return;
+  }
+  Result<SnapshotPointer> outcome = look_up(index);
+  lock.unlock();
+  done(std::move(outcome));
+}
+
+void Catalog::set_metadata(const std::string& index, std::shared_ptr<const IndexMetadata> metadata) {
+  auto splits = std::make_shared<const std::vector<PublishedSplit>>(published_splits(index, *metadata));
+  update(index, [&](Entry& entry) {
+    if (!entry.metadata || !metadata->exists()) {
+      entry.failure.reset();
+    }
+    entry.replaying = entry.replaying && metadata->exists();
+    entry.metadata.swap(metadata);
+    entry.splits.swap(splits);
+  });
+}
+
+void Catalog::set_runs(const std::string& index, const std::string& source_id, std::vector<FreshRun> runs) {
+  update(index, [&](Entry& entry) { entry.runs_by_source[source_id].swap(runs); });
+}
+
+void Catalog::begin_replay(const std::string& index) {
+  update(index, [](Entry& entry) {
+    entry.replaying = true;
+    entry.failure.reset();
+  });
+}
+
+void Catalog::end_replay(const std::string& index) {
+  update(index, [](Entry& entry) {
+    entry.replaying = false;
+    entry.failure.reset();
+  });
+}
+
+void Catalog::set_failure(const std::string& index, Error failure) {
+  update(index, [&](Entry& entry) {
+    entry.replaying = false;
+    entry.failure = std::move(failure);
+  });
+}
+
+std::uint64_t Catalog::fresh_bytes() const {
+  const std::lock_guard lock(mutex_);
+  return fresh_bytes_;
+}
+
+void Catalog::Entry::take_snapshot(const std::string& name) {
+  if (!metadata) {
+    return;
+  }
+  IndexSnapshot taken{name, metadata->revision, splits, {}};
+  fresh_bytes = 0;
+  for (auto& entry : runs_by_source) {
+    std::erase_if(entry.second, [&](const FreshRun& run) { return is_published(run, entry.first, *metadata); });
+    for (const FreshRun& run : entry.second) {
+      taken.runs.push_back(run);
+      fresh_bytes += run.size;
+    }
+  }
+  snapshot = std::make_shared<const IndexSnapshot>(std::move(taken));
+}
+
+void Catalog::update(const std::string& index, const std::function<void(Entry&)>& change) {
+  std::unique_lock lock(mutex_);
+  Entry& entry = entries_[index];
+  const SnapshotPointer previous = entry.snapshot;  // Freed after the lock is released.
+  const bool was_listed = entry.is_listed();
+  fresh_bytes_ -= entry.fresh_bytes;
+  change(entry);
+  entry.take_snapshot(index);
+  fresh_bytes_ += entry.fresh_bytes;
+  if (entry.is_listed() != was_listed) {
+    list_names();
+  }
+  std::vector<Callback<SnapshotPointer>> waiters;
+  if (!entry.replaying) {
+    waiters.swap(entry.waiters);
+  }
+  const Result<SnapshotPointer> outcome = look_up(index);
+  lock.unlock();
+  for (const auto& waiter : waiters) {
+    waiter(outcome);
+  }
+}
+
+void Catalog::list_names() {
+  std::vector<std::string> names;
+  for (const auto& [name, entry] : entries_) {
+    if (entry.is_listed()) {
+      names.push_back(name);
+    }
+  }
+  names_ = std::make_shared<const std::vector<std::string>>(std::move(names));
+}
+
+Result<SnapshotPointer> Catalog::look_up(std::string_view index) const {
+  const auto found = entries_.find(index);
+  if (found == entries_.end() || !found->second.is_listed()) {
+    return fail(ErrorKind::not_found, "no such index [{}]", index);
+  }
+  const Entry& entry = found->second;
+  if (entry.failure) {
+    return fail(*entry.failure);
+  }
+  if (entry.replaying) {
+    return fail(ErrorKind::unavailable, "index [{}] is replaying its log", index);
+  }
+  return entry.snapshot;
+}
+
+}  // namespace millrace::metastore

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/completion.hpp"
+#include "base/result.hpp"
+#include "metastore/index_metadata.hpp"
+#include "splitindex/file/split.hpp"
+
+namespace millrace::metastore {
+
+struct PublishedSplit {
+  std::string id;
+  std::string key;  ///< Of its object in storage. No other split ever has it.
+  ByteRange footer;
+  std::uint64_t document_count = 0;
+  std::vector<splitindex::TimeBounds> time_bounds;
+};
+
+/// Documents that are acknowledged but not yet published, as a split in memory.
+struct FreshRun {
+  std::shared_ptr<const splitindex::Split> split;
+  std::vector<splitindex::TimeBounds> time_bounds;
+  std::uint64_t size = 0;
+  LogSpan first_span;  ///< Publishes cut between runs, so this tells whether the whole run is published.
+};
+
+/// Each searchable document of an index exactly once. The splits' objects outlast it by the collector's grace.
+struct IndexSnapshot {
+  std::string name;
+  std::uint64_t revision = 0;
+  std::shared_ptr<const std::vector<PublishedSplit>> splits;  ///< Oldest first. Never null.
+  std::vector<FreshRun> runs;                                 ///< Oldest first.
+};
+
+using SnapshotPointer = std::shared_ptr<const IndexSnapshot>;
+
+/// What this node can search. The write path keeps it up to date, and searches read it without asking any actor.
+/// Thread-safe; no call blocks for longer than it takes to update a map.
+class Catalog {
+ public:
+  /// The indexes that exist, whatever their state, in ascending order.
+  [[nodiscard]] std::shared_ptr<const std::vector<std::string>> names() const;
+
+  /// Fails as `not_found`, as `unavailable` while the index replays its log, or with what is wrong with the index.
+  [[nodiscard]] Result<SnapshotPointer> snapshot(std::string_view index) const;
+
+  /// Like `snapshot`, but waits for a replay. `done` runs within this call, or else on the thread that ends the
+  /// replay, which it must not keep for long.
+  void when_ready(std::string_view index, Callback<SnapshotPointer> done);
+
+  /// Shows a revision, and drops the runs that it covers. A tombstone removes the index.
+  void set_metadata(const std::string& index, std::shared_ptr<const IndexMetadata> metadata);
+
+  /// Replaces a source's runs. Those that are published already are left out.
+  void set_runs(const std::string& index, const std::string& source_id, std::vector<FreshRun> runs);
+
+  /// Holds searches back until `end_replay` or `set_failure`.
+  void begin_replay(const std::string& index);
+  void end_replay(const std::string& index);
+
+  /// Fails searches, until the next replay.
+  void set_failure(const std::string& index, Error failure);
+
+  /// The size of the runs of all indexes.
+  [[nodiscard]] std::uint64_t fresh_bytes() const;
+
+ private:
+  struct Entry {
+    std::shared_ptr<const IndexMetadata> metadata;
+    std::shared_ptr<const std::vector<PublishedSplit>> splits;
+    std::map<std::string, std::vector<FreshRun>> runs_by_source;
+    bool replaying = false;
+    std::optional<Error> failure;
+    std::vector<Callback<SnapshotPointer>> waiters;
+    SnapshotPointer snapshot;
+    std::uint64_t fresh_bytes = 0;
+
+    [[nodiscard]] bool is_listed() const { return failure || (metadata && metadata->exists()); }
+    void take_snapshot(const std::string& name);
+  };
+
+  void update(const std::string& index, const std::function<void(Entry&)>& change);
+  void list_names();
+  [[nodiscard]] Result<SnapshotPointer> look_up(std::string_view index) const;
+
+  mutable std::mutex mutex_;
+  std::map<std::string, Entry, std::less<>> entries_;
+  std::shared_ptr<const std::vector<std::string>> names_ = std::make_shared<std::vector<std::string>>();
+  std::uint64_t fresh_bytes_ = 0;
+};
+
+}  // namespace millrace::metastore

@@ -1,0 +1,15 @@
+storage = declare_dependency(
+  include_directories: '..',
+  link_with: static_library(
+    'storage',
+    'descriptor_cache.cpp',
+    'file.cpp',
+    'folder_storage.cpp',
+    'memory_storage.cpp',
+    'scratch_file.cpp',
+    'storage.cpp',
+    include_directories: '..',
+    dependencies: base,
+  ),
+  dependencies: base,
+)

@@ -1,0 +1,20 @@
+#include "storage/storage.hpp"
+
+namespace millrace::storage {
+
+Result<std::string> Object::read_bytes(ByteRange range) const {
+  std::string bytes(range.size, '\0');
+  TRY(read(range, bytes.data()));
+  return bytes;
+}
+
+Result<> check_key(std::string_view key) {
+  const std::string enclosed = fmt::format("/{}/", key);
+  const auto holds = [&](auto part) { return enclosed.find(part) != std::string::npos; };
+  if (holds("//") || holds("/.") || holds('\0')) {
+    return fail(ErrorKind::invalid_argument, "'{}' is not a storage key", key);
+  }
+  return {};
+}
+
+}  // namespace millrace::storage
