@@ -13,3 +13,6 @@ storage = declare_dependency(
   ),
   dependencies: base,
 )
+
+subdir('aws')
+subdir('s3')

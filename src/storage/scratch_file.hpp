@@ -23,6 +23,7 @@ class ScratchFile {
   ~ScratchFile();
 
   [[nodiscard]] const File& file() const { return file_; }
+  [[nodiscard]] std::uint64_t size() const { return size_; }
 
   Result<> append(std::string_view bytes);
 

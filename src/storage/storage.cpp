@@ -8,6 +8,13 @@ Result<std::string> Object::read_bytes(ByteRange range) const {
   return bytes;
 }
 
+Result<> Storage::remove_all(const std::vector<std::string>& keys) {
+  for (const std::string& key : keys) {
+    TRY(remove(key));
+  }
+  return {};
+}
+
 Result<> check_key(std::string_view key) {
   const std::string enclosed = fmt::format("/{}/", key);
   const auto holds = [&](auto part) { return enclosed.find(part) != std::string::npos; };

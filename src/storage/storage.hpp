@@ -78,6 +78,9 @@ class Storage {
   /// Succeeds if the object is absent. A crash may bring the object back.
   virtual Result<> remove(const std::string& key) = 0;
 
+  /// Like `remove` for each key, in as few requests as the store allows. A failure may leave any of them.
+  virtual Result<> remove_all(const std::vector<std::string>& keys);
+
   /// Frees what is left of puts that a crash cut short, if they began at least this long ago.
   virtual Result<> discard_unfinished_puts(Duration age) = 0;
 };

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <curl/curl.h>
+
+#include <array>
+#include <memory>
+#include <string>
+
+#include "storage/aws/http_client.hpp"
+
+namespace millrace::storage::aws {
+
+/// One request and its reply, as a libcurl handle that someone else drives.
+class Transfer {
+ public:
+  /// The request must outlive it.
+  Transfer(const HttpRequest& request, const std::string& ca_bundle);
+  Transfer(const Transfer&) = delete;
+  Transfer& operator=(const Transfer&) = delete;
+
+  [[nodiscard]] CURL* handle() const { return handle_.get(); }
+
+  /// The outcome, given libcurl's verdict.
+  Result<HttpResponse> finish(CURLcode code);
+
+ private:
+  void add_header(const std::string& line);
+
+  static int before_sending(void* transfer, char* peer, char* local, int peer_port, int local_port);
+  static std::size_t take_body(char* bytes, std::size_t one, std::size_t size, void* transfer);
+
+  std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers_{nullptr, curl_slist_free_all};
+  std::array<char, CURL_ERROR_SIZE> reason_{};
+  std::string body_;
+  bool sent_ = false;
+  std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> handle_{curl_easy_init(), curl_easy_cleanup};
+};
+
+}  // namespace millrace::storage::aws

@@ -1,0 +1,12 @@
+s3 = declare_dependency(
+  link_with: static_library(
+    's3',
+    'bucket.cpp',
+    'listing.cpp',
+    's3_storage.cpp',
+    'upload.cpp',
+    'xml.cpp',
+    dependencies: [aws, dependency('absl_strings'), dependency('pugixml')],
+  ),
+  dependencies: aws,
+)
