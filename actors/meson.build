@@ -1,1 +1,3 @@
 subdir('runtime')
+subdir('metastore')
+subdir('indexing')

@@ -1,3 +1,5 @@
+subdir('config')
 subdir('storage')
 subdir('metastore')
 subdir('ingest')
+subdir('indexing')

@@ -6,6 +6,7 @@ runtime = declare_dependency(
     'runtime',
     'error.cpp',
     'messaging.cpp',
+    'supervisor.cpp',
     'system.cpp',
     'worker_pools.cpp',
     include_directories: '../..',

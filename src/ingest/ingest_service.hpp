@@ -1,17 +1,14 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
 #include <string>
 
 #include "base/completion.hpp"
+#include "ingest/byte_budget.hpp"
 #include "splitindex/document/batch.hpp"
 #include "splitindex/document/value.hpp"
 
 namespace millrace::ingest {
-
-/// A share of the memory for documents on their way in. It is given back when the last copy goes.
-using Reservation = std::shared_ptr<const void>;
 
 /// The write side of a node, as the APIs see it. Thread-safe.
 ///

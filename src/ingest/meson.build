@@ -1,1 +1,11 @@
-ingest = declare_dependency(dependencies: metastore)
+ingest = declare_dependency(
+  link_with: static_library(
+    'ingest',
+    'byte_budget.cpp',
+    'segment.cpp',
+    'shard_log.cpp',
+    'source_batch.cpp',
+    dependencies: [metastore, dependency('liblz4')],
+  ),
+  dependencies: metastore,
+)

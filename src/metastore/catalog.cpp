@@ -1,5 +1,6 @@
 #include "metastore/catalog.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "metastore/layout.hpp"
@@ -11,17 +12,20 @@ std::vector<PublishedSplit> published_splits(const std::string& index, const Ind
   const IndexLocation location{index, metadata.incarnation};
   std::vector<PublishedSplit> splits;
   for (const SplitMetadata& split : metadata.splits) {
-    if (split.state == SplitState::published) {
-      splits.push_back({split.id, location.split_key(split.id), split.footer, split.document_count, split.time_bounds});
+    if (split.is_published()) {
+      splits.push_back(
+          {split.id, location.split_key(split.id), split.footer, split.document_count, split.time_bounds, split.tags});
     }
   }
   return splits;
 }
 
-/// A shard leaves the table only when all of it is published.
-bool is_published(const FreshRun& run, std::string_view source_id, const IndexMetadata& metadata) {
-  const Shard* shard = metadata.find_shard(source_id, run.first_span.shard);
-  return shard == nullptr || run.first_span.from < shard->checkpoint;
+/// A node publishes its runs whole. A shard leaves the table only when all of it is published.
+bool is_published(const FreshRun& run, const IndexMetadata& metadata) {
+  return std::ranges::any_of(run.deltas, [&](const CheckpointDelta& delta) {
+    const Shard* shard = metadata.find_shard(push_source_id, delta.partition);
+    return shard == nullptr || delta.from < shard->checkpoint;
+  });
 }
 
 }  // namespace
@@ -38,7 +42,8 @@ Result<SnapshotPointer> Catalog::snapshot(std::string_view index) const {
 
 void Catalog::when_ready(std::string_view index, Callback<SnapshotPointer> done) {
   std::unique_lock lock(mutex_);
-  if (const auto found = entries_.find(index); found != entries_.end() && found->second.replaying) {
+  const auto found = entries_.find(index);
+  if (found != entries_.end() && found->second.is_listed() && found->second.replaying) {
     found->second.waiters.push_back(std::move(done));
     return;
   }
@@ -47,7 +52,16 @@ void Catalog::when_ready(std::string_view index, Callback<SnapshotPointer> done)
   done(std::move(outcome));
 }
 
-void Catalog::set_metadata(const std::string& index, std::shared_ptr<const IndexMetadata> metadata) {
+Result<MetadataPointer> Catalog::metadata(std::string_view index) const {
+  const std::lock_guard lock(mutex_);
+  const auto found = entries_.find(index);
+  if (found != entries_.end() && found->second.metadata && found->second.metadata->exists()) {
+    return found->second.metadata;
+  }
+  return fail(look_up(index).error());
+}
+
+void Catalog::set_metadata(const std::string& index, MetadataPointer metadata) {
   auto splits = std::make_shared<const std::vector<PublishedSplit>>(published_splits(index, *metadata));
   update(index, [&](Entry& entry) {
     if (!entry.metadata || !metadata->exists()) {
@@ -59,8 +73,8 @@ void Catalog::set_metadata(const std::string& index, std::shared_ptr<const Index
   });
 }
 
-void Catalog::set_runs(const std::string& index, const std::string& source_id, std::vector<FreshRun> runs) {
-  update(index, [&](Entry& entry) { entry.runs_by_source[source_id].swap(runs); });
+void Catalog::set_runs(const std::string& index, std::vector<FreshRun> runs) {
+  update(index, [&](Entry& entry) { entry.runs.swap(runs); });
 }
 
 void Catalog::begin_replay(const std::string& index) {
@@ -74,6 +88,14 @@ void Catalog::end_replay(const std::string& index) {
   update(index, [](Entry& entry) {
     entry.replaying = false;
     entry.failure.reset();
+  });
+}
+
+void Catalog::fail_replay(const std::string& index, Error failure) {
+  update(index, [&](Entry& entry) {
+    if (std::exchange(entry.replaying, false)) {
+      entry.failure = std::move(failure);
+    }
   });
 }
 
@@ -93,16 +115,12 @@ void Catalog::Entry::take_snapshot(const std::string& name) {
   if (!metadata) {
     return;
   }
-  IndexSnapshot taken{name, metadata->revision, splits, {}};
+  std::erase_if(runs, [&](const FreshRun& run) { return is_published(run, *metadata); });
   fresh_bytes = 0;
-  for (auto& entry : runs_by_source) {
-    std::erase_if(entry.second, [&](const FreshRun& run) { return is_published(run, entry.first, *metadata); });
-    for (const FreshRun& run : entry.second) {
-      taken.runs.push_back(run);
-      fresh_bytes += run.size;
-    }
+  for (const FreshRun& run : runs) {
+    fresh_bytes += run.size;
   }
-  snapshot = std::make_shared<const IndexSnapshot>(std::move(taken));
+  snapshot = std::make_shared<const IndexSnapshot>(IndexSnapshot{name, metadata->revision, splits, runs});
 }
 
 void Catalog::update(const std::string& index, const std::function<void(Entry&)>& change) {

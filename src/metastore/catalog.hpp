@@ -23,6 +23,7 @@ struct PublishedSplit {
   ByteRange footer;
   std::uint64_t document_count = 0;
   std::vector<splitindex::TimeBounds> time_bounds;
+  Tags tags = {};
 };
 
 /// Documents that are acknowledged but not yet published, as a split in memory.
@@ -30,7 +31,7 @@ struct FreshRun {
   std::shared_ptr<const splitindex::Split> split;
   std::vector<splitindex::TimeBounds> time_bounds;
   std::uint64_t size = 0;
-  LogSpan first_span;  ///< Publishes cut between runs, so this tells whether the whole run is published.
+  std::vector<CheckpointDelta> deltas = {};  ///< The stretches of the push source's shards that it holds.
 };
 
 /// Each searchable document of an index exactly once. The splits' objects outlast it by the collector's grace.
@@ -57,15 +58,21 @@ class Catalog {
   /// replay, which it must not keep for long.
   void when_ready(std::string_view index, Callback<SnapshotPointer> done);
 
+  /// The latest revision that this node has seen, even during a replay.
+  [[nodiscard]] Result<MetadataPointer> metadata(std::string_view index) const;
+
   /// Shows a revision, and drops the runs that it covers. A tombstone removes the index.
-  void set_metadata(const std::string& index, std::shared_ptr<const IndexMetadata> metadata);
+  void set_metadata(const std::string& index, MetadataPointer metadata);
 
-  /// Replaces a source's runs. Those that are published already are left out.
-  void set_runs(const std::string& index, const std::string& source_id, std::vector<FreshRun> runs);
+  /// Replaces an index's runs. Those that are published already are left out.
+  void set_runs(const std::string& index, std::vector<FreshRun> runs);
 
-  /// Holds searches back until `end_replay` or `set_failure`.
+  /// Holds searches back until `end_replay` or `fail_replay`.
   void begin_replay(const std::string& index);
   void end_replay(const std::string& index);
+
+  /// Like `set_failure` if searches are being held back, and otherwise does nothing.
+  void fail_replay(const std::string& index, Error failure);
 
   /// Fails searches, until the next replay.
   void set_failure(const std::string& index, Error failure);
@@ -75,9 +82,9 @@ class Catalog {
 
  private:
   struct Entry {
-    std::shared_ptr<const IndexMetadata> metadata;
+    MetadataPointer metadata;
     std::shared_ptr<const std::vector<PublishedSplit>> splits;
-    std::map<std::string, std::vector<FreshRun>> runs_by_source;
+    std::vector<FreshRun> runs;
     bool replaying = false;
     std::optional<Error> failure;
     std::vector<Callback<SnapshotPointer>> waiters;

@@ -1,6 +1,7 @@
 #include "metastore/layout.hpp"
 
 #include <algorithm>
+#include <cctype>
 
 namespace millrace::metastore {
 namespace {
@@ -28,6 +29,20 @@ Result<> check_index_name(std::string_view name) {
   return {};
 }
 
+Result<> check_source_id(std::string_view id) {
+  const auto is_letter = [](char letter) { return std::isalpha(static_cast<unsigned char>(letter)) != 0; };
+  const auto may_be_in_id = [&](char letter) { return is_letter(letter) || (may_be_in_name(letter) && letter != '+'); };
+  if (id.empty() || id.size() > max_name_size) {
+    return fail(ErrorKind::invalid_argument, "a source id must be 1 to {} bytes long", max_name_size);
+  }
+  if (!is_letter(id.front()) || !std::ranges::all_of(id, may_be_in_id)) {
+    return fail(ErrorKind::invalid_argument,
+                "invalid source id [{}]: it must start with a letter, and go on with letters, digits or any of - _ .",
+                id);
+  }
+  return {};
+}
+
 std::string index_file_key(std::string_view index) {
   return fmt::format("{}/index.json", index);
 }
@@ -40,12 +55,8 @@ std::string IndexLocation::log_prefix() const {
   return prefix() + "log/";
 }
 
-std::string IndexLocation::split_prefix() const {
-  return prefix() + "splits/";
-}
-
 std::string IndexLocation::split_key(std::string_view split_id) const {
-  return fmt::format("{}{}.split", split_prefix(), split_id);
+  return fmt::format("{}splits/{}{}", prefix(), split_id, split_suffix);
 }
 
 }  // namespace millrace::metastore

@@ -2,8 +2,13 @@ metastore = declare_dependency(
   link_with: static_library(
     'metastore',
     'catalog.cpp',
+    'change.cpp',
+    'checkpoint.cpp',
+    'index_file.cpp',
+    'index_json.cpp',
     'index_metadata.cpp',
     'layout.cpp',
+    'leases.cpp',
     dependencies: [storage, splitindex, dependency('RapidJSON')],
   ),
   dependencies: [storage, splitindex],

@@ -7,8 +7,9 @@ base = declare_dependency(
   link_with: static_library(
     'base',
     'base/log.cpp',
+    'base/metrics.cpp',
     'base/randomness.cpp',
-    dependencies: [public, dependency('libutf8proc')],
+    dependencies: [public, dependency('libutf8proc'), dependency('prometheus-cpp-core')],
   ),
   dependencies: public,
 )

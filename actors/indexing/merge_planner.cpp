@@ -1,0 +1,135 @@
+#include "actors/indexing/merge_planner.hpp"
+
+#include "actors/runtime/spawn.hpp"
+#include "indexing/merge_policy.hpp"
+
+namespace millrace::actors {
+namespace {
+
+using indexing::Traffic;
+using metastore::MetadataPointer;
+
+/// How long after a failure it tries again, and how often the compactor looks for splits that have aged.
+constexpr std::chrono::minutes review_interval{1};
+
+class MergePlannerState {
+ public:
+  MergePlannerState(Self self, MergePlannerConfig config)
+      : self_(self),
+        context_(std::move(config.context)),
+        executor_(std::move(config.executor)),
+        config_(context_.config()),
+        metadata_(context_.metadata) {
+    note_traffic();
+    is_compactor() ? review() : plan();
+  }
+
+  void handle(MetadataChanged changed) {
+    adopt(std::move(changed.metadata));
+    if (!is_compactor()) {
+      plan();
+    }
+  }
+
+  void handle(Settle /*settle*/) {
+    catch_up();
+    traffic_ = Traffic::quiet;
+    plan();
+  }
+
+ private:
+  [[nodiscard]] bool is_compactor() const { return context_.source_id == metastore::compacted_source_id; }
+
+  void review() {
+    plan();
+    self_.after(review_interval, [this] { review(); });
+  }
+
+  void adopt(MetadataPointer metadata) {
+    if (metadata->revision > metadata_->revision) {
+      metadata_ = std::move(metadata);
+      note_traffic();
+    }
+  }
+
+  void note_traffic() {
+    const Time arrival = indexing::last_arrival(*metadata_, context_.source_id, context_.services.node_id);
+    if (arrival > last_arrival_) {
+      last_arrival_ = arrival;
+      traffic_ = Traffic::busy;
+      self_.after(config_.quiet_period, [this, arrival] {
+        if (last_arrival_ == arrival) {
+          traffic_ = Traffic::quiet;
+          plan();
+        }
+      });
+    }
+  }
+
+  void plan() {
+    if (merging_) {
+      return;
+    }
+    const indexing::MergeScope scope{*metadata_, config_, context_.services.clock.now(), set_aside_};
+    const std::vector<metastore::SplitMetadata> parents =
+        is_compactor() ? indexing::plan_compaction(scope)
+                       : indexing::plan_merge(scope, context_.source_id, context_.services.node_id, traffic_);
+    if (parents.empty()) {
+      return;
+    }
+    merging_ = true;
+    self_.ask(executor_, MergeSplits{parents}, [this, parents](const Result<>& merged) {
+      if (merged || merged.error().kind == ErrorKind::conflict) {
+        resume_planning();
+      } else {
+        recover(parents, merged.error());
+      }
+    });
+  }
+
+  void recover(const std::vector<metastore::SplitMetadata>& parents, const Error& cause) {
+    if (cause.kind != ErrorKind::cancelled) {
+      context_.services.log.warning(
+          "merge failed",
+          {{"index", context_.location.index}, {"source", context_.source_id}, {"reason", cause.message}});
+    }
+    for (const metastore::SplitMetadata& parent : parents) {
+      if (cause.kind == ErrorKind::damaged && cause.message.find(parent.id) != std::string::npos) {
+        set_aside_.insert(parent.id);
+      }
+    }
+    self_.after(review_interval, [this] { resume_planning(); });
+  }
+
+  void resume_planning() {
+    catch_up();
+    merging_ = false;
+    plan();
+  }
+
+  /// News of a merge or a flush may overtake the revision that shows it.
+  void catch_up() {
+    const Result<MetadataPointer> latest = context_.services.catalog.metadata(context_.location.index);
+    if (latest && (*latest)->incarnation == context_.location.incarnation) {
+      adopt(*latest);
+    }
+  }
+
+  Self self_;
+  PipelineContext context_;
+  MergeExecutor executor_;
+  config::IndexingConfig config_;
+  MetadataPointer metadata_;
+  Traffic traffic_ = Traffic::busy;
+  Time last_arrival_ = Time::min();
+  bool merging_ = false;
+  std::set<std::string> set_aside_;  ///< Damaged splits, which would fail every merge.
+};
+
+}  // namespace
+
+MergePlanner spawn_merge_planner(caf::actor_system& system, std::string path, MergePlannerConfig config) {
+  return spawn<MergePlanner, MergePlannerState>(system, std::move(path), std::move(config));
+}
+
+}  // namespace millrace::actors

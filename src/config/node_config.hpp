@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/log.hpp"
+#include "base/result.hpp"
+#include "config/indexing_config.hpp"
+
+namespace millrace::config {
+
+struct ListenAddress {
+  std::string host = "127.0.0.1";
+  std::uint16_t port = 7280;  ///< Zero lets the system choose.
+};
+
+struct StorageLocation {
+  enum class Kind : std::uint8_t { folder, memory };
+
+  Kind kind = Kind::folder;
+  std::string path;
+};
+
+struct NodeConfig {
+  std::string data_dir = "./millrace-data";
+  ListenAddress listen;
+  std::optional<StorageLocation> storage;
+  LogFormat log_format = LogFormat::text;
+  std::size_t cache_memory = 128 * mebibyte;
+  std::size_t max_concurrent_searches = 64;
+  IndexingConfig indexing;
+
+  /// Where none is given, a folder under the data directory.
+  [[nodiscard]] StorageLocation storage_location() const;
+};
+
+/// Sets one value by its name in the config file. Flags go through here too, so both are checked alike.
+Result<> apply_setting(NodeConfig& config, std::string_view name, std::string_view value);
+
+/// Applies a YAML mapping of names to values. An unknown or repeated name is a failure.
+Result<> apply_yaml(NodeConfig& config, const std::string& yaml);
+
+}  // namespace millrace::config

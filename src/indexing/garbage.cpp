@@ -1,0 +1,105 @@
+#include "indexing/garbage.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "ingest/shard_log.hpp"
+#include "metastore/index_file.hpp"
+#include "metastore/layout.hpp"
+
+namespace millrace::indexing {
+namespace {
+
+using metastore::IndexLocation;
+using metastore::IndexMetadata;
+
+/// Tells which files one revision of an index has no use for.
+class Judge {
+ public:
+  Judge(const std::string& index, const IndexMetadata& metadata, Time cutoff)
+      : metadata_(metadata), current_{index, metadata.incarnation} {
+    for (const metastore::SplitMetadata& split : metadata.splits) {
+      if (split.state == metastore::SplitState::marked_for_deletion && split.state_since <= cutoff) {
+        expired_.split_ids.push_back(split.id);
+      } else {
+        kept_splits_.insert(current_.split_key(split.id));
+      }
+    }
+    for (const auto& [incarnation, retired] : metadata.retired_incarnations) {
+      if (retired.since <= cutoff) {
+        expired_.incarnations.push_back(incarnation);
+      }
+    }
+  }
+
+  [[nodiscard]] const metastore::ForgetGarbage& expired() const { return expired_; }
+
+  [[nodiscard]] bool is_garbage(const storage::ListedObject& file) const {
+    const std::optional<ingest::SegmentName> segment = ingest::parse_segment_key(file.key);
+    if (segment ? file.size == ingest::seal_size : !file.key.ends_with(metastore::split_suffix)) {
+      return false;
+    }
+    if (!file.key.starts_with(current_.prefix())) {
+      return std::ranges::any_of(expired_.incarnations, [&](const std::string& incarnation) {
+        return file.key.starts_with(IndexLocation{current_.index, incarnation}.prefix());
+      });
+    }
+    if (!segment) {
+      return !kept_splits_.contains(file.key);
+    }
+    const metastore::Shard* shard = metadata_.find_shard(metastore::push_source_id, segment->shard);
+    return shard == nullptr || segment->number < shard->checkpoint.offset;
+  }
+
+ private:
+  const IndexMetadata& metadata_;
+  IndexLocation current_;
+  std::set<std::string> kept_splits_;
+  metastore::ForgetGarbage expired_;
+};
+
+}  // namespace
+
+Result<std::vector<storage::ListedObject>> list_index_files(storage::Storage& storage, const std::string& index) {
+  return storage.list(index + '/');
+}
+
+Result<Swept> sweep(storage::Storage& storage, const std::string& index, std::span<const storage::ListedObject> files,
+                    const IndexMetadata& metadata, Time now, Duration grace) {
+  TRY(ingest::seal_retired_shards(storage, index, metadata, now));
+  const Judge judge(index, metadata, now - grace);
+  Swept swept{judge.expired()};
+  for (const storage::ListedObject& file : files) {
+    if (judge.is_garbage(file)) {
+      TRY(storage.remove(file.key));
+      ++swept.files;
+      swept.bytes += file.size;
+    }
+  }
+  return swept;
+}
+
+std::optional<Time> next_expiry(const IndexMetadata& metadata, Duration grace) {
+  Time oldest = Time::max();
+  for (const metastore::SplitMetadata& split : metadata.splits) {
+    if (split.state != metastore::SplitState::published) {
+      oldest = std::min(oldest, split.state_since);
+    }
+  }
+  for (const auto& [incarnation, retired] : metadata.retired_incarnations) {
+    oldest = std::min(oldest, retired.since);
+  }
+  return oldest == Time::max() ? std::nullopt : std::optional(oldest + grace);
+}
+
+Result<Swept> collect_garbage(storage::Storage& storage, const std::string& index, const Clock& clock,
+                              Randomness& randomness, Duration grace) {
+  const std::vector<storage::ListedObject> files = TRY(list_index_files(storage, index));
+  metastore::IndexFile file(index, storage, clock, randomness);
+  TRY(file.commit({metastore::AbandonSplits{clock.now() - grace}}));
+  Swept swept = TRY(sweep(storage, index, files, *file.metadata(), clock.now(), grace));
+  TRY(file.commit({swept.forget}));
+  return swept;
+}
+
+}  // namespace millrace::indexing

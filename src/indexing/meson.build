@@ -1,0 +1,12 @@
+indexing = declare_dependency(
+  link_with: static_library(
+    'indexing',
+    'garbage.cpp',
+    'merge_policy.cpp',
+    'retention.cpp',
+    'run_schedule.cpp',
+    'split_factory.cpp',
+    dependencies: [config, ingest],
+  ),
+  dependencies: [config, ingest],
+)

@@ -1,0 +1,300 @@
+#include "metastore/index_json.hpp"
+
+#include <rapidjson/document.h>
+#include <rapidjson/error/en.h>
+#include <rapidjson/stringbuffer.h>
+#include <rapidjson/writer.h>
+
+#include <algorithm>
+#include <array>
+#include <concepts>
+#include <optional>
+#include <span>
+
+namespace millrace::metastore {
+namespace {
+
+constexpr std::uint64_t format_version = 1;
+
+std::span<const std::string_view> names_of(SourceType /*type*/) {
+  static constexpr std::array<std::string_view, 4> names{"push", "file", "file_notifications", "kafka"};
+  return names;
+}
+
+std::span<const std::string_view> names_of(SplitState /*state*/) {
+  static constexpr std::array<std::string_view, 3> names{"staged", "published", "marked_for_deletion"};
+  return names;
+}
+
+/// Calls `field(name, member)` for each member of a record. Writing and reading share it, so they cannot disagree.
+template <class Record, class Field>
+void for_each_field(Record& record, Field field) {
+  using Type = std::remove_const_t<Record>;
+  if constexpr (std::same_as<Type, IndexMetadata>) {
+    field("revision", record.revision);
+    field("recent_operations", record.recent_operations);
+    field("incarnation", record.incarnation);
+    field("created_at", record.created_at);
+    field("settings", record.settings);
+    field("sources", record.sources);
+    field("shard_table", record.shard_table);
+    field("splits", record.splits);
+    field("retired_incarnations", record.retired_incarnations);
+  } else if constexpr (std::same_as<Type, IndexSettings>) {
+    field("timestamp_field", record.timestamp_field);
+    field("tag_fields", record.tag_fields);
+    field("partition_fields", record.partition_fields);
+    field("max_partitions", record.max_partitions);
+    field("publish_interval", record.publish_interval);
+    field("split_documents", record.split_documents);
+    field("maturation_period", record.maturation_period);
+    field("merge", record.merge);
+    field("retention", record.retention);
+  } else if constexpr (std::same_as<Type, Retention>) {
+    field("period", record.period);
+    field("max_bytes", record.max_bytes);
+  } else if constexpr (std::same_as<Type, Source>) {
+    field("type", record.type);
+    field("config", record.config);
+    field("enabled", record.enabled);
+    field("epoch", record.epoch);
+    field("checkpoint", record.checkpoint);
+  } else if constexpr (std::same_as<Type, SplitMetadata>) {
+    field("id", record.id);
+    field("state", record.state);
+    field("state_since", record.state_since);
+    field("document_count", record.document_count);
+    field("footer", record.footer);
+    field("time_bounds", record.time_bounds);
+    field("last_undated_arrival", record.last_undated_arrival);
+    field("tags", record.tags);
+    field("provenance", record.provenance);
+  } else if constexpr (std::same_as<Type, Provenance>) {
+    field("source_id", record.source_id);
+    field("node_id", record.node_id);
+    field("partition", record.partition);
+    field("merge_count", record.merge_count);
+    field("first_arrival", record.first_arrival);
+    field("last_arrival", record.last_arrival);
+  } else if constexpr (std::same_as<Type, SplitAnnotation>) {
+    field("provenance", record.provenance);
+    field("deltas", record.deltas);
+    field("parents", record.parents);
+  } else if constexpr (std::same_as<Type, RetiredIncarnation>) {
+    field("since", record.since);
+    field("push_shards", record.push_shards);
+  } else if constexpr (std::same_as<Type, Shard>) {
+    field("holder", record.holder);
+    field("checkpoint", record.checkpoint);
+    field("updated_at", record.updated_at);
+  } else if constexpr (std::same_as<Type, Holder>) {
+    field("node_id", record.node_id);
+    field("token", record.token);
+  } else if constexpr (std::same_as<Type, CheckpointDelta>) {
+    field("partition", record.partition);
+    field("from", record.from);
+    field("to", record.to);
+  } else if constexpr (std::same_as<Type, Position>) {
+    field("offset", record.offset);
+    field("record", record.record);
+    field("at_end", record.at_end);
+  } else if constexpr (std::same_as<Type, Lease>) {
+    field("node_id", record.node_id);
+    field("expires_at", record.expires_at);
+  } else if constexpr (std::same_as<Type, ByteRange>) {
+    field("offset", record.offset);
+    field("size", record.size);
+  } else {
+    static_assert(std::same_as<Type, splitindex::TimeBounds>);
+    field("field", record.field);
+    field("min", record.min.nanoseconds);
+    field("max", record.max.nanoseconds);
+  }
+}
+
+/// The records that are stored by themselves.
+template <class T>
+concept Versioned = std::same_as<T, IndexMetadata> || std::same_as<T, SplitAnnotation> || std::same_as<T, Lease>;
+
+template <class T>
+concept Map = requires { typename T::mapped_type; };
+
+template <class T>
+concept List = std::same_as<T, std::vector<typename T::value_type>>;
+
+template <class T>
+concept Optional = std::same_as<T, std::optional<typename T::value_type>>;
+
+class Writer {
+ public:
+  template <class T>
+  std::string text(const T& value) && {
+    write(value);
+    return {buffer_.GetString(), buffer_.GetSize()};
+  }
+
+ private:
+  template <class T>
+  void write(const T& value) {
+    if constexpr (std::convertible_to<T, std::string_view>) {
+      json_.String(value.data(), value.size());
+    } else if constexpr (std::same_as<T, bool>) {
+      json_.Bool(value);
+    } else if constexpr (std::same_as<T, std::uint64_t>) {
+      json_.Uint64(value);
+    } else if constexpr (std::same_as<T, std::int64_t>) {
+      json_.Int64(value);
+    } else if constexpr (std::same_as<T, Time>) {
+      write(value.time_since_epoch());
+    } else if constexpr (std::same_as<T, Duration>) {
+      write(value.count());
+    } else if constexpr (Optional<T>) {
+      value ? write(*value) : static_cast<void>(json_.Null());
+    } else if constexpr (std::is_enum_v<T>) {
+      write(names_of(value)[static_cast<std::size_t>(value)]);
+    } else if constexpr (List<T>) {
+      json_.StartArray();
+      std::ranges::for_each(value, [this](const auto& item) { write(item); });
+      json_.EndArray();
+    } else {
+      json_.StartObject();
+      write_members(value);
+      json_.EndObject();
+    }
+  }
+
+  template <class T>
+  void write_members(const T& value) {
+    const auto member = [this](std::string_view name, const auto& item) {
+      write(name);
+      write(item);
+    };
+    if constexpr (Versioned<T>) {
+      member("format_version", format_version);
+    }
+    if constexpr (Map<T>) {
+      for (const auto& [key, item] : value) {
+        member(key, item);
+      }
+    } else {
+      for_each_field(value, member);
+    }
+  }
+
+  rapidjson::StringBuffer buffer_;
+  rapidjson::Writer<rapidjson::StringBuffer> json_{buffer_};
+};
+
+/// Each `read` gives whether the JSON had the right form.
+class Reader {
+ public:
+  /// The innermost field that was missing or wrong.
+  [[nodiscard]] std::string_view bad_field() const { return bad_field_; }
+
+  template <class T>
+  bool read_field(const rapidjson::Value& object, const char* name, T& into) {
+    const bool good = object.IsObject() && object.HasMember(name) && read(object[name], into);
+    if (!good && bad_field_.empty()) {
+      bad_field_ = name;
+    }
+    return good;
+  }
+
+  template <class T>
+  bool read(const rapidjson::Value& json, T& into) {
+    if constexpr (std::same_as<T, std::string>) {
+      into = text_of(json);
+      return json.IsString();
+    } else if constexpr (std::integral<T>) {
+      into = json.Is<T>() ? json.Get<T>() : T{};
+      return json.Is<T>();
+    } else if constexpr (std::same_as<T, Time> || std::same_as<T, Duration>) {
+      into = T(Duration(json.IsInt64() ? json.GetInt64() : 0));
+      return json.IsInt64();
+    } else if constexpr (Optional<T>) {
+      return json.IsNull() || read(json, into.emplace());
+    } else if constexpr (std::is_enum_v<T>) {
+      const auto names = names_of(into);
+      const auto found = std::ranges::find(names, text_of(json));
+      into = static_cast<T>(found - names.begin());
+      return found != names.end();
+    } else if constexpr (List<T>) {
+      const auto read_item = [&](const rapidjson::Value& item) { return read(item, into.emplace_back()); };
+      return json.IsArray() && std::all_of(json.Begin(), json.End(), read_item);
+    } else if constexpr (Map<T>) {
+      return json.IsObject() && read_entries(json, into);
+    } else {
+      bool good = true;
+      for_each_field(into, [&](const char* name, auto& member) { good = good && read_field(json, name, member); });
+      return good;
+    }
+  }
+
+ private:
+  static std::string_view text_of(const rapidjson::Value& json) {
+    return json.IsString() ? std::string_view(json.GetString(), json.GetStringLength()) : std::string_view();
+  }
+
+  template <Map T>
+  bool read_entries(const rapidjson::Value& json, T& into) {
+    for (const auto& entry : json.GetObject()) {
+      const auto [item, is_new] = into.try_emplace(std::string(text_of(entry.name)));
+      if (!is_new || !read(entry.value, item->second)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  std::string_view bad_field_;
+};
+
+template <Versioned T>
+Result<T> parse(std::string_view text) {
+  rapidjson::Document json;
+  if (json.Parse<rapidjson::kParseIterativeFlag>(text.data(), text.size()).HasParseError()) {
+    return fail(ErrorKind::damaged, "it is not JSON at byte {}: {}", json.GetErrorOffset(),
+                rapidjson::GetParseError_En(json.GetParseError()));
+  }
+  Reader reader;
+  std::uint64_t version = 0;
+  const bool has_version = reader.read_field(json, "format_version", version);
+  if (has_version && version != format_version) {
+    return fail(ErrorKind::unsupported, "it has format version {}, and this build reads {}", version, format_version);
+  }
+  T record;
+  if (!has_version || !reader.read(json, record)) {
+    return fail(ErrorKind::damaged, "its field '{}' is missing or malformed", reader.bad_field());
+  }
+  return record;
+}
+
+}  // namespace
+
+std::string to_json(const IndexMetadata& index) {
+  return Writer().text(index);
+}
+
+std::string to_json(const SplitAnnotation& annotation) {
+  return Writer().text(annotation);
+}
+
+std::string to_json(const Lease& lease) {
+  return Writer().text(lease);
+}
+
+Result<IndexMetadata> parse_index_json(std::string_view text) {
+  IndexMetadata index = TRY(parse<IndexMetadata>(text));
+  align_shard_table(index);
+  return index;
+}
+
+Result<SplitAnnotation> parse_annotation(std::string_view text) {
+  return parse<SplitAnnotation>(text);
+}
+
+Result<Lease> parse_lease(std::string_view text) {
+  return parse<Lease>(text);
+}
+
+}  // namespace millrace::metastore
