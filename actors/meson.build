@@ -1,3 +1,4 @@
 subdir('runtime')
 subdir('metastore')
 subdir('indexing')
+subdir('search')

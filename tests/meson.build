@@ -5,3 +5,4 @@ test_main = declare_dependency(
 )
 
 subdir('actors')
+subdir('unit/http')

@@ -5,6 +5,7 @@ runtime = declare_dependency(
   link_with: static_library(
     'runtime',
     'error.cpp',
+    'gather.cpp',
     'messaging.cpp',
     'supervisor.cpp',
     'system.cpp',

@@ -1,0 +1,115 @@
+#include "actors/search/scatter_gather.hpp"
+
+#include <optional>
+#include <stop_token>
+#include <utility>
+#include <vector>
+
+#include "actors/runtime/gather.hpp"
+#include "actors/runtime/spawn.hpp"
+#include "actors/search/index_worker.hpp"
+#include "search/merge.hpp"
+#include "search/targets.hpp"
+
+namespace millrace::actors {
+namespace {
+
+using search::IndexFindings;
+
+/// Nobody waits for the result any more.
+struct Abandon {};
+
+using ScatterGatherActor = Protocol<Abandon>;
+
+class ScatterGather {
+ public:
+  ScatterGather(Self self, ScatterGatherConfig config)
+      : self_(self),
+        config_(std::move(config)),
+        share_(std::make_shared<search::Permits::Share>(config_.deadline)),
+        on_abandoned_(config_.search.abandoned,
+                      [actor = self.handle<ScatterGatherActor>()] { tell(actor, Abandon{}); }) {
+    if (config_.deadline != search::Deadline::max()) {
+      at_deadline(self_, config_.deadline, [this] { time_out(); });
+    }
+    pin();
+  }
+
+  ~ScatterGather() { stop_leaves(); }
+
+  void handle(Abandon /*message*/) { finish(fail(ErrorKind::cancelled, "the client has gone")); }
+
+ private:
+  void pin() {
+    const auto replaying = search::pin_targets(*config_.catalog, config_.search.targets);
+    if (!replaying) {
+      finish(fail(replaying.error()));
+    } else if (*replaying) {
+      auto go_on = [this](const Result<metastore::SnapshotPointer>& ready) {
+        ready || ready.error().kind == ErrorKind::not_found ? pin() : finish(fail(ready.error()));
+      };
+      config_.catalog->when_ready(**replaying, self_.callback(go_on));
+    } else {
+      scatter();
+    }
+  }
+
+  void scatter() {
+    const search::Search& search = config_.search;
+    const std::size_t count = search.targets.size();
+    config_.on_scatter(search.targets);
+    const search::LeafTerms terms{share_, stop_.get_token(), search.allow_partial_results};
+    const Gather<IndexFindings> gather(self_, count, [this](auto findings) { finish(std::move(findings)); });
+    workers_.reserve(count);
+    for (std::size_t place = 0; place < count; ++place) {
+      const search::Target& target = search.targets[place];
+      auto index_search = std::make_shared<search::IndexSearch>(*config_.resources, terms, target.snapshot,
+                                                                target.spec ? target.spec : search.spec);
+      workers_.push_back(
+          spawn_index_worker(self_.system(), target.name, {std::move(index_search), gather.reply_slot(place)}));
+    }
+  }
+
+  void time_out() {
+    if (workers_.empty()) {
+      finish(std::vector(config_.search.targets.size(), IndexFindings{{}, {}, {}, false}));
+      return;
+    }
+    // A worker must hear of this before it hears that its leaves were stopped, which it would take for a failure.
+    for (const IndexWorker& worker : workers_) {
+      tell(worker, ReplyNow{});
+    }
+    stop_leaves();
+  }
+
+  void finish(Result<std::vector<IndexFindings>> findings) {
+    if (findings) {
+      search::merge_and_fetch(std::move(config_.search), std::move(*findings), config_.resources->pool,
+                              std::move(config_.done));
+    } else {
+      config_.done(fail(std::move(findings.error())));
+    }
+    self_.quit();
+  }
+
+  void stop_leaves() {
+    stop_.request_stop();
+    permits_->withdraw(share_);
+  }
+
+  Self self_;
+  ScatterGatherConfig config_;
+  std::shared_ptr<search::Permits> permits_ = config_.resources->permits;
+  search::Permits::SharePointer share_;
+  std::stop_source stop_;
+  std::vector<IndexWorker> workers_;
+  std::stop_callback<std::function<void()>> on_abandoned_;
+};
+
+}  // namespace
+
+void spawn_scatter_gather(caf::actor_system& system, ScatterGatherConfig config) {
+  spawn<ScatterGatherActor, ScatterGather>(system, "search", std::move(config));
+}
+
+}  // namespace millrace::actors

@@ -1,0 +1,61 @@
+#include "actors/search/search_actors.hpp"
+
+#include <caf/actor_clock.hpp>
+#include <caf/actor_system.hpp>
+#include <mutex>
+#include <unordered_map>
+#include <utility>
+
+#include "actors/search/scatter_gather.hpp"
+
+namespace millrace::actors {
+namespace {
+
+class SearchActors final : public search::SearchService {
+ public:
+  SearchActors(caf::actor_system& system, const SearchConfig& config)
+      : system_(system),
+        catalog_(config.catalog),
+        resources_{config.pool,
+                   config.threads,
+                   {config.storage, config.pages, config.open_split_bytes},
+                   std::make_shared<search::Permits>(config.max_concurrent_searches)} {}
+
+  void search(search::Search search, Callback<search::SearchResult> done) override {
+    const auto deadline = search.timeout ? system_.clock().now() + *search.timeout : search::Deadline::max();
+    const auto on_scatter = [this](std::span<const search::Target> targets) { count(targets); };
+    spawn_scatter_gather(system_, {&catalog_,
+                                   &resources_,
+                                   on_scatter,
+                                   std::move(search),
+                                   deadline,
+                                   {std::move(done), {ErrorKind::unavailable, "the search was cut short"}}});
+  }
+
+  [[nodiscard]] std::map<std::string, std::uint64_t> search_counts() const override {
+    const std::scoped_lock lock(mutex_);
+    return {counts_.begin(), counts_.end()};
+  }
+
+ private:
+  void count(std::span<const search::Target> targets) {
+    const std::scoped_lock lock(mutex_);
+    for (const search::Target& target : targets) {
+      ++counts_[target.name];
+    }
+  }
+
+  caf::actor_system& system_;
+  metastore::Catalog& catalog_;
+  search::LeafResources resources_;
+  mutable std::mutex mutex_;
+  std::unordered_map<std::string, std::uint64_t> counts_;
+};
+
+}  // namespace
+
+std::unique_ptr<search::SearchService> make_search_service(caf::actor_system& system, const SearchConfig& config) {
+  return std::make_unique<SearchActors>(system, config);
+}
+
+}  // namespace millrace::actors

@@ -1,0 +1,95 @@
+#include "api/call.hpp"
+
+#include <algorithm>
+
+#include "api/elastic/filter_path.hpp"
+
+namespace millrace::api {
+namespace {
+
+using query::Json;
+
+Json as_object(http::Target& target) {
+  Json object{Json::Kind::object, "the URL"};
+  for (auto& [name, value] : target.parameters) {
+    object.children.push_back({Json::Kind::string, std::move(name), std::move(value)});
+  }
+  return object;
+}
+
+/// Elasticsearch's clients ask for a media type of their own, with a version, and check that they get it.
+std::string json_media_type(std::string_view accept) {
+  constexpr std::string_view version_mark = "compatible-with=";
+  const std::size_t mark = accept.find(version_mark);
+  if (mark == std::string_view::npos || !accept.starts_with("application/vnd.elasticsearch+")) {
+    return "application/json";
+  }
+  const std::string_view rest = accept.substr(mark + version_mark.size());
+  return fmt::format("application/vnd.elasticsearch+json;{}{}", version_mark,
+                     rest.substr(0, rest.find_first_not_of("0123456789")));
+}
+
+}  // namespace
+
+http::Response make_response(std::uint16_t status, std::string media_type, std::string body) {
+  http::Response response{status, {}, std::move(body)};
+  response.headers = {{"Content-Type", std::move(media_type)},
+                      {"X-Content-Type-Options", "nosniff"},
+                      {"X-Elastic-Product", "Elasticsearch"}};
+  if (status == 503) {
+    response.headers.push_back({"Retry-After", "1"});
+  }
+  return response;
+}
+
+Call::Call(const Services& services, Dialect dialect, http::Request request, http::Target target, PathArguments path,
+           http::Responder respond)
+    : services(services),
+      request(std::move(request)),
+      dialect_(dialect),
+      path_(std::move(path)),
+      parameters_(as_object(target)),
+      url_(*query::Options::of(parameters_)),
+      respond_(std::move(respond)) {}
+
+std::string_view Call::path(std::string_view name) const {
+  const auto found = std::ranges::find(path_, name, &PathArguments::value_type::first);
+  return found == path_.end() ? std::string_view() : found->second;
+}
+
+Result<> Call::take_common_parameters() {
+  if (dialect_ == Dialect::quickwit) {
+    pretty_ = TRY(url_.choice("format", {"json", "pretty_json"})) != "json";
+    return {};
+  }
+  pretty_ = TRY(url_.flag("pretty", false));
+  filter_path_ = TRY(url_.text("filter_path", ""));
+  url_.ignore({"error_trace", "human"});
+  return {};
+}
+
+Result<std::string> Call::take_body() {
+  const http::Body body = TRY(request.take_plain_body(max_request_bytes));
+  return std::string(body.text());
+}
+
+std::chrono::microseconds Call::elapsed() const {
+  return std::chrono::duration_cast<std::chrono::microseconds>(std::chrono::steady_clock::now() - start_);
+}
+
+void Call::reply(std::string json, std::uint16_t status) {
+  if (!filter_path_.empty() && status < 400) {
+    json = elastic::apply_filter_path(std::move(json), filter_path_);
+  }
+  reply_as(json_media_type(request.header("accept")), pretty_ ? indented(json) : std::move(json), status);
+}
+
+void Call::reply_as(std::string media_type, std::string body, std::uint16_t status) {
+  respond_(make_response(status, std::move(media_type), std::move(body)));
+}
+
+void Call::refuse(const Refusal& refusal) {
+  reply(json_object([&](JsonWriter& json) { refusal.write_members(dialect_, json); }), refusal.status);
+}
+
+}  // namespace millrace::api

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "api/refusal.hpp"
+#include "api/services.hpp"
+#include "base/catching.hpp"
+#include "http/handler.hpp"
+#include "http/target.hpp"
+#include "query/options.hpp"
+
+namespace millrace::api {
+
+/// The limit on a body that is not documents.
+inline constexpr std::size_t max_request_bytes = 1 << 20;
+
+/// The names in a route's pattern, with what the path has in their places.
+using PathArguments = std::vector<std::pair<std::string_view, std::string>>;
+
+/// One request on its way to a reply. One thread at a time may use it.
+class Call : public std::enable_shared_from_this<Call> {
+ public:
+  Call(const Services& services, Dialect dialect, http::Request request, http::Target target, PathArguments path,
+       http::Responder respond);
+  Call(const Call&) = delete;
+  Call& operator=(const Call&) = delete;
+
+  const Services& services;
+  http::Request request;
+
+  /// What the path has where the route has `{name}`, or nothing.
+  [[nodiscard]] std::string_view path(std::string_view name) const;
+
+  /// The URL's parameters. An endpoint takes those that it heeds, and calls `finish` on them before it acts.
+  query::Options& url() { return url_; }
+
+  /// Takes the parameters that every endpoint has, which shape the reply.
+  Result<> take_common_parameters();
+
+  /// The decoded body, of at most `max_request_bytes`. Call it once.
+  Result<std::string> take_body();
+
+  [[nodiscard]] std::chrono::microseconds elapsed() const;
+  [[nodiscard]] std::int64_t took() const { return elapsed().count() / 1'000; }
+
+  void reply(std::string json, std::uint16_t status = 200);
+  void reply_as(std::string media_type, std::string body, std::uint16_t status = 200);
+  void refuse(const Refusal& refusal);
+
+  /// Runs a step of the endpoint that gives a `Result<>`, and refuses the request if it fails.
+  template <class Step>
+  void attempt(Step&& step) {
+    if (Result<> outcome = catching(step); !outcome) {
+      refuse(std::move(outcome.error()));
+    }
+  }
+
+  /// A callback that keeps the call alive, refuses it on a failure, and otherwise attempts `next` with the value.
+  template <class T = void, class Next>
+  Callback<T> then(Next next) {
+    return [self = shared_from_this(), next = std::move(next)](Result<T> outcome) mutable {
+      self->attempt([&]() -> Result<> { return std::move(outcome).and_then(next); });
+    };
+  }
+
+ private:
+  Dialect dialect_;
+  PathArguments path_;
+  query::Json parameters_;
+  query::Options url_;
+  http::Responder respond_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  bool pretty_ = false;
+  std::string filter_path_;
+};
+
+/// With the headers that every response has.
+http::Response make_response(std::uint16_t status, std::string media_type, std::string body);
+
+}  // namespace millrace::api

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <string_view>
+
+#include "api/intake.hpp"
+
+namespace millrace::api::elastic {
+
+/// The `action` of a document is a place in this list.
+inline constexpr std::array<std::string_view, 4> bulk_actions{"index", "create", "update", "delete"};
+
+inline constexpr std::size_t max_id_bytes = 512;
+
+/// Reads the action lines of a `_bulk` body. One that is malformed fails it all, since what follows may be out of step;
+/// an action that cannot be done fails alone.
+tl::expected<Intake, Refusal> read_bulk_body(std::string_view body, std::string_view default_index);
+
+}  // namespace millrace::api::elastic

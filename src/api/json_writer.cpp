@@ -1,0 +1,126 @@
+#include "api/json_writer.hpp"
+
+#include <rapidjson/memorystream.h>
+#include <rapidjson/prettywriter.h>
+#include <rapidjson/reader.h>
+#include <utf8proc.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace millrace::api {
+namespace {
+
+struct StringStream {
+  using Ch = char;
+
+  void Put(char byte) { text.push_back(byte); }
+  void Flush() {}
+
+  std::string text;
+};
+
+bool is_ascii(std::string_view text) {
+  return std::ranges::none_of(text, [](char byte) { return (byte & 0x80) != 0; });
+}
+
+std::string repaired(std::string_view text) {
+  std::string valid;
+  while (!text.empty()) {
+    utf8proc_int32_t character = 0;
+    const auto size =
+        utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &character);
+    valid.append(size > 0 ? text.substr(0, size) : "\uFFFD");
+    text.remove_prefix(size > 0 ? size : 1);
+  }
+  return valid;
+}
+
+/// RapidJSON's own puts quotes around a number that it is given as text.
+struct Indenter : rapidjson::PrettyWriter<StringStream> {
+  using PrettyWriter::PrettyWriter;
+
+  bool RawNumber(const char* text, rapidjson::SizeType size, bool /*copy*/) {
+    return RawValue(text, size, rapidjson::kNumberType);
+  }
+};
+
+}  // namespace
+
+struct JsonWriter::Output {
+  StringStream stream;
+  rapidjson::Writer<StringStream> writer{stream};
+};
+
+JsonWriter::JsonWriter() : output_(std::make_unique<Output>()) {}
+
+JsonWriter::~JsonWriter() = default;
+
+JsonWriter& JsonWriter::key(std::string_view name) {
+  value(name);
+  return *this;
+}
+
+void JsonWriter::null() {
+  output_->writer.Null();
+}
+
+void JsonWriter::value(std::string_view text) {
+  const auto write = [this](std::string_view valid) {
+    output_->writer.String(valid.empty() ? "" : valid.data(), valid.size());
+  };
+  is_ascii(text) ? write(text) : write(repaired(text));
+}
+
+void JsonWriter::value(bool flag) {
+  output_->writer.Bool(flag);
+}
+
+void JsonWriter::value(double number) {
+  std::isfinite(number) ? output_->writer.Double(number) : output_->writer.Null();
+}
+
+void JsonWriter::value(const query::Json& json) {
+  if (json.is_object()) {
+    object(
+        [&] { std::ranges::for_each(json.children, [this](const query::Json& child) { member(child.key, child); }); });
+  } else if (json.is_array()) {
+    array([&] { std::ranges::for_each(json.children, [this](const query::Json& child) { value(child); }); });
+  } else if (json.kind == query::Json::Kind::string) {
+    value(json.text);
+  } else {
+    json.is_scalar() ? raw(json.text) : null();
+  }
+}
+
+void JsonWriter::raw(std::string_view json) {
+  // The writer places the comma, but would copy the value a byte at a time.
+  output_->writer.RawValue("", 0, rapidjson::kObjectType);
+  output_->stream.text.append(json);
+}
+
+void JsonWriter::open(char bracket) {
+  bracket == '{' ? output_->writer.StartObject() : output_->writer.StartArray();
+}
+
+void JsonWriter::close(char bracket) {
+  bracket == '}' ? output_->writer.EndObject() : output_->writer.EndArray();
+}
+
+std::string JsonWriter::take() {
+  return std::move(output_->stream.text);
+}
+
+std::string indented(std::string_view json) {
+  StringStream stream;
+  Indenter writer(stream);
+  writer.SetIndent(' ', 2);
+  rapidjson::MemoryStream input(json.data(), json.size());
+  if (!rapidjson::Reader().Parse<rapidjson::kParseNumbersAsStringsFlag>(input, writer)) {
+    return std::string(json);  // RapidJSON refuses an exponent past what a double holds, which a document may have.
+  }
+  return stream.text + '\n';
+}
+
+}  // namespace millrace::api

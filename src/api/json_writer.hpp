@@ -1,0 +1,87 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "query/json.hpp"
+
+namespace millrace::api {
+
+/// Writes compact JSON. Text that is not UTF-8 gets U+FFFD for each bad byte, and a number that is not finite is null.
+class JsonWriter {
+ public:
+  JsonWriter();
+  JsonWriter(const JsonWriter&) = delete;
+  JsonWriter& operator=(const JsonWriter&) = delete;
+  ~JsonWriter();
+
+  JsonWriter& key(std::string_view name);
+
+  void null();
+  void value(std::string_view text);
+  void value(const char* text) { value(std::string_view(text)); }
+  void value(bool flag);
+  void value(double number);
+  void value(const query::Json& json);
+
+  template <std::integral Integer>
+  void value(Integer number) {
+    raw(std::to_string(number));
+  }
+
+  /// A value that is JSON already.
+  void raw(std::string_view json);
+
+  template <class T>
+  void member(std::string_view name, const T& content) {
+    key(name).value(content);
+  }
+
+  template <class Fill>
+  void object(Fill&& fill) {
+    open('{');
+    fill();
+    close('}');
+  }
+
+  template <class Fill>
+  void array(Fill&& fill) {
+    open('[');
+    fill();
+    close(']');
+  }
+
+  std::string take();
+
+ private:
+  struct Output;
+
+  void open(char bracket);
+  void close(char bracket);
+
+  std::unique_ptr<Output> output_;
+};
+
+/// The object that `fill` writes the members of.
+template <class Fill>
+std::string json_object(Fill&& fill) {
+  JsonWriter json;
+  json.object([&] { fill(json); });
+  return json.take();
+}
+
+/// The JSON of one value.
+template <class T>
+std::string to_json(const T& value) {
+  JsonWriter json;
+  json.value(value);
+  return json.take();
+}
+
+/// The same JSON, with a line for each value.
+std::string indented(std::string_view json);
+
+}  // namespace millrace::api

@@ -1,0 +1,21 @@
+api = declare_dependency(
+  link_with: static_library(
+    'api',
+    'call.cpp',
+    'elastic/bulk_body.cpp',
+    'elastic/bulk_routes.cpp',
+    'elastic/filter_path.cpp',
+    'elastic/index_options.cpp',
+    'elastic/refresh_routes.cpp',
+    'elastic/search_reply.cpp',
+    'elastic/search_routes.cpp',
+    'intake.cpp',
+    'json_writer.cpp',
+    'node_routes.cpp',
+    'refusal.cpp',
+    'router.cpp',
+    'routes.cpp',
+    dependencies: [http, ingest, search, dependency('RapidJSON'), dependency('libutf8proc')],
+  ),
+  dependencies: [http, ingest, search],
+)

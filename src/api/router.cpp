@@ -1,0 +1,124 @@
+#include "api/router.hpp"
+
+#include <absl/strings/str_join.h>
+#include <absl/strings/str_split.h>
+
+#include <algorithm>
+#include <optional>
+#include <set>
+#include <utility>
+
+namespace millrace::api {
+namespace {
+
+using Segments = std::vector<std::string>;
+
+bool is_name(const std::string& segment) {
+  return segment.starts_with('{');
+}
+
+bool fits(const Segments& pattern, const Segments& path) {
+  return std::ranges::equal(pattern, path, [](const std::string& wanted, const std::string& given) {
+    return is_name(wanted) ? wanted != "{index}" || !given.starts_with('_') || given == "_all" : wanted == given;
+  });
+}
+
+PathArguments arguments(const Segments& pattern, const Segments& path) {
+  PathArguments found;
+  for (std::size_t place = 0; place < pattern.size(); ++place) {
+    if (is_name(pattern[place])) {
+      found.emplace_back(std::string_view(pattern[place]).substr(1, pattern[place].size() - 2), path[place]);
+    }
+  }
+  return found;
+}
+
+Dialect dialect_of(const Segments& path) {
+  const bool native = path.size() > 2 && path[0] == "api" && path[1] == "v1" && path[2] != "_elastic";
+  return native ? Dialect::quickwit : Dialect::elastic;
+}
+
+std::optional<Refusal> screen(const http::Request& request) {
+  // Any web page can make its visitor's browser post to a node on loopback.
+  if (request.method != "GET" && request.header("sec-fetch-site") == "cross-site") {
+    return Refusal(403, "security_exception", "a browser may not send this request from another site");
+  }
+  const std::string_view type = request.header("content-type");
+  if (type.find("smile") != std::string_view::npos || type.find("cbor") != std::string_view::npos) {
+    return Refusal(406, "media_type_header_exception", fmt::format("Content-Type [{}] is not supported", type));
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+void Router::elastic(std::string_view methods, std::string_view pattern, const Endpoint& endpoint) {
+  add(methods, std::string(pattern), Dialect::elastic, endpoint);
+  add(methods, fmt::format("api/v1/_elastic/{}", pattern), Dialect::elastic, endpoint);
+}
+
+void Router::quickwit(std::string_view methods, std::string_view pattern, const Endpoint& endpoint) {
+  add(methods, fmt::format("api/v1/{}", pattern), Dialect::quickwit, endpoint);
+}
+
+void Router::root(std::string_view methods, std::string_view pattern, const Endpoint& endpoint) {
+  add(methods, std::string(pattern), Dialect::quickwit, endpoint);
+}
+
+void Router::add(std::string_view methods, const std::string& pattern, Dialect dialect, const Endpoint& endpoint) {
+  Route route{absl::StrSplit(std::string(methods), ' '), absl::StrSplit(pattern, '/', absl::SkipEmpty()), dialect,
+              endpoint};
+  if (std::ranges::count(route.methods, "GET") > 0) {
+    route.methods.emplace_back("HEAD");
+  }
+  const auto goes_before = [](const Route& one, const Route& other) {
+    return std::ranges::lexicographical_compare(one.segments, other.segments, {}, is_name, is_name);
+  };
+  routes_.insert(std::ranges::upper_bound(routes_, route, goes_before), std::move(route));
+}
+
+void Router::handle(http::Request request, http::Responder respond) {
+  Result<http::Target> target = http::parse_target(request.target);
+  if (!target) {
+    respond(refusal(target.error()));
+    return;
+  }
+  const auto route = std::ranges::find_if(routes_, [&](const Route& candidate) {
+    return fits(candidate.segments, target->segments) && std::ranges::count(candidate.methods, request.method) > 0;
+  });
+  const bool found = route != routes_.end();
+  const std::optional<Refusal> refused = found ? screen(request) : no_route(request, *target);
+  const Dialect dialect = found ? route->dialect : dialect_of(target->segments);
+  PathArguments path = found ? arguments(route->segments, target->segments) : PathArguments();
+  const auto call = std::make_shared<Call>(services_, dialect, std::move(request), std::move(*target), std::move(path),
+                                           std::move(respond));
+  if (refused) {
+    call->refuse(*refused);
+    return;
+  }
+  call->attempt([&] { return call->take_common_parameters().and_then([&] { return route->endpoint(*call); }); });
+}
+
+Refusal Router::no_route(const http::Request& request, const http::Target& target) const {
+  std::set<std::string> allowed;
+  for (const Route& route : routes_) {
+    if (fits(route.segments, target.segments)) {
+      allowed.insert(route.methods.begin(), route.methods.end());
+    }
+  }
+  std::string reason = fmt::format("[{} /{}] is not supported", request.method, absl::StrJoin(target.segments, "/"));
+  if (!allowed.empty()) {
+    return {405, "illegal_argument_exception",
+            fmt::format("{}; use one of [{}]", reason, absl::StrJoin(allowed, ", "))};
+  }
+  return Error{dialect_of(target.segments) == Dialect::quickwit ? ErrorKind::not_found : ErrorKind::unsupported,
+               std::move(reason)};
+}
+
+http::Response Router::refusal(const Error& error) const {
+  const Refusal refused(error);
+  return make_response(refused.status, "application/json",
+                       json_object([&](JsonWriter& json) { refused.write_members(Dialect::elastic, json); }));
+}
+
+}  // namespace millrace::api

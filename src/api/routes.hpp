@@ -1,0 +1,22 @@
+#pragma once
+
+#include <memory>
+
+#include "api/router.hpp"
+#include "api/services.hpp"
+
+namespace millrace::api {
+
+/// The handler for `http::Server`, with the routes below. Those that need more than `Services` can be added to it.
+std::shared_ptr<Router> make_router(Services services);
+
+void add_node_routes(Router& router);
+
+namespace elastic {
+
+void add_bulk_routes(Router& router);
+void add_refresh_routes(Router& router);
+void add_search_routes(Router& router);
+
+}  // namespace elastic
+}  // namespace millrace::api

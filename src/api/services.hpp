@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "base/clock.hpp"
+#include "base/executor.hpp"
+#include "base/randomness.hpp"
+#include "ingest/ingest_service.hpp"
+#include "metastore/catalog.hpp"
+#include "search/search_service.hpp"
+
+namespace millrace::api {
+
+/// What the endpoints ask of a node. All of it outlives the server and the pools' jobs.
+struct Services {
+  metastore::Catalog& catalog;
+  ingest::IngestService& ingest;
+  search::SearchService& search;
+  Executor& parsing;  ///< For documents, which give way to searches.
+  std::uint32_t parsing_threads = 1;
+  const Clock& clock;
+  Randomness& randomness;
+  std::string version;
+};
+
+}  // namespace millrace::api

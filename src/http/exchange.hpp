@@ -1,0 +1,53 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <mutex>
+#include <stop_token>
+#include <string>
+#include <string_view>
+
+#include "http/message.hpp"
+
+namespace millrace::http {
+
+/// Carries one response from the thread that has it to the client. That thread writes to the socket itself, which
+/// spares a wake-up on the way out; the connection is left only what the socket had no room for. Thread-safe.
+class Exchange {
+ public:
+  struct Options {
+    int socket = -1;  ///< Non-blocking, and open until `on_sent` has been called or `abandon` has returned.
+    bool keep_alive = false;
+    bool omit_body = false;
+  };
+
+  /// `on_sent` is called once the response has been written as far as it would go, and must not call back.
+  Exchange(Options options, std::function<void()> on_sent) : options_(options), on_sent_(std::move(on_sent)) {}
+
+  /// Only the first response counts.
+  void send(Response response);
+
+  /// Drops any later response, and stops `abandoned`.
+  void abandon();
+
+  /// Stops `abandoned`, but still delivers the response: a client that has closed only its own half may be reading.
+  void discourage() { stop_.request_stop(); }
+
+  [[nodiscard]] std::stop_token abandoned() const { return stop_.get_token(); }
+  [[nodiscard]] bool awaits_response();
+
+  // These two may be read after `on_sent`.
+  [[nodiscard]] bool keep_alive() const { return options_.keep_alive; }
+  [[nodiscard]] std::array<std::string_view, 2> unsent() const;
+
+ private:
+  const Options options_;
+  std::stop_source stop_;
+  std::mutex mutex_;
+  std::function<void()> on_sent_;
+  std::string head_;
+  std::string body_;
+  std::size_t sent_ = 0;
+};
+
+}  // namespace millrace::http

@@ -1,0 +1,18 @@
+http_dependencies = [base, dependency('absl_strings'), dependency('boost'), dependency('zlib')]
+
+http = declare_dependency(
+  include_directories: '..',
+  dependencies: http_dependencies,
+  link_with: static_library(
+    'http',
+    'body.cpp',
+    'connection.cpp',
+    'exchange.cpp',
+    'message.cpp',
+    'request_reader.cpp',
+    'server.cpp',
+    'target.cpp',
+    include_directories: '..',
+    dependencies: http_dependencies,
+  ),
+)

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "base/result.hpp"
+
+namespace millrace::query::elastic {
+
+/// Respells a Lucene regular expression for RE2, and checks that it compiles. `flags` names Lucene's optional
+/// operators; of those, intersection, complement and number intervals are refused where they are on and used.
+Result<std::string> translate_regexp(std::string_view pattern, std::string_view flags);
+
+}  // namespace millrace::query::elastic

@@ -1,0 +1,153 @@
+#include "query/options.hpp"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_join.h>
+
+#include <algorithm>
+#include <charconv>
+
+namespace millrace::query {
+namespace {
+
+tl::unexpected<Error> mistyped(const Json& value, std::string_view wanted) {
+  if (value.is_scalar()) {
+    return fail(ErrorKind::invalid_argument, "[{}] must be {}, not [{}]", value.key, wanted, value.text);
+  }
+  return fail(ErrorKind::invalid_argument, "[{}] must be {}", value.key, wanted);
+}
+
+}  // namespace
+
+Result<std::string> as_text(const Json& value) {
+  if (!value.is_scalar()) {
+    return mistyped(value, "a string, a number or a boolean");
+  }
+  return value.text;
+}
+
+Result<bool> as_flag(const Json& value) {
+  // A URL parameter with no value, as in `?pretty`, is on.
+  if (!value.is_scalar() || (value.text != "true" && value.text != "false" && !value.text.empty())) {
+    return mistyped(value, "true or false");
+  }
+  return value.text != "false";
+}
+
+Result<std::uint64_t> as_count(const Json& value) {
+  std::uint64_t count = 0;
+  const char* end = value.text.data() + value.text.size();
+  const auto [stop, status] = std::from_chars(value.text.data(), end, count);
+  if (status != std::errc() || stop != end) {
+    return mistyped(value, "a whole number, zero or more");
+  }
+  return count;
+}
+
+Result<std::string_view> as_choice(const Json& value, Names choices) {
+  const auto* found = std::ranges::find(choices, absl::AsciiStrToLower(value.text));
+  if (found == choices.end()) {
+    return mistyped(value,
+                    "one of [" + absl::StrJoin(std::vector<std::string>(choices.begin(), choices.end()), ", ") + "]");
+  }
+  return *found;
+}
+
+std::span<const Json> as_list(const Json& value) {
+  return value.is_array() ? std::span(value.children) : std::span(&value, 1);
+}
+
+Result<const Json*> only_member(const Json& object) {
+  if (!object.is_object() || object.children.empty()) {
+    return mistyped(object, "an object with one key");
+  }
+  if (object.children.size() > 1) {
+    return fail(ErrorKind::invalid_argument, "[{}] must have one key, but has [{}] and [{}]", object.key,
+                object.children[0].key, object.children[1].key);
+  }
+  return &object.children.front();
+}
+
+Result<Options> Options::of(const Json& object) {
+  if (!object.is_object()) {
+    return mistyped(object, "an object");
+  }
+  Options options(object.key);
+  options.members_.reserve(object.children.size());
+  for (const Json& member : object.children) {
+    if (member.kind != Json::Kind::null) {
+      options.members_.push_back({member.key, &member});
+    }
+  }
+  return options;
+}
+
+Result<Options> Options::of(const Json& object_or_value, std::string_view main_key) {
+  if (object_or_value.is_object()) {
+    return of(object_or_value);
+  }
+  Options options(object_or_value.key);
+  options.members_.push_back({main_key, &object_or_value});
+  return options;
+}
+
+const Json* Options::take(std::string_view key) {
+  const auto found = std::ranges::find(members_, key, &Member::key);
+  if (found == members_.end()) {
+    return nullptr;
+  }
+  found->taken = true;
+  return found->value;
+}
+
+Result<const Json*> Options::require(std::string_view key) {
+  if (const Json* value = take(key)) {
+    return value;
+  }
+  return fail(ErrorKind::invalid_argument, "[{}] needs [{}]", name_, key);
+}
+
+Result<std::string> Options::text(std::string_view key, std::string_view otherwise) {
+  const Json* value = take(key);
+  return value != nullptr ? as_text(*value) : std::string(otherwise);
+}
+
+Result<bool> Options::flag(std::string_view key, bool otherwise) {
+  const Json* value = take(key);
+  return value != nullptr ? as_flag(*value) : otherwise;
+}
+
+Result<std::uint64_t> Options::count(std::string_view key, std::uint64_t otherwise) {
+  const Json* value = take(key);
+  return value != nullptr ? as_count(*value) : otherwise;
+}
+
+Result<std::string_view> Options::choice(std::string_view key, Names choices) {
+  const Json* value = take(key);
+  return value != nullptr ? as_choice(*value, choices) : *choices.begin();
+}
+
+void Options::ignore(Names keys) {
+  for (Member& member : members_) {
+    member.taken |= std::ranges::find(keys, member.key) != keys.end();
+  }
+}
+
+void Options::ignore_if_off(Names keys) {
+  for (Member& member : members_) {
+    const bool off = member.value->is_scalar() ? member.value->text == "false" : member.value->children.empty();
+    member.taken |= off && std::ranges::find(keys, member.key) != keys.end();
+  }
+}
+
+Result<> Options::finish() const {
+  const auto left = std::ranges::find(members_, false, &Member::taken);
+  if (left == members_.end()) {
+    return {};
+  }
+  if (std::ranges::find(members_, left->key, &Member::key) != left) {
+    return fail(ErrorKind::invalid_argument, "[{}] is given twice in [{}]", left->key, name_);
+  }
+  return fail(ErrorKind::unsupported, "[{}] is not supported in [{}]", left->key, name_);
+}
+
+}  // namespace millrace::query

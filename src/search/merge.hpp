@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vector>
+
+#include "base/completion.hpp"
+#include "base/executor.hpp"
+#include "search/index_search.hpp"
+#include "search/search_service.hpp"
+
+namespace millrace::search {
+
+/// Merges the findings of a search's targets, given in their order, and fetches the documents of the hits. Whatever
+/// may take long runs on `pool`.
+void merge_and_fetch(Search search, std::vector<IndexFindings> findings, Executor& pool, Completion<SearchResult> done);
+
+}  // namespace millrace::search

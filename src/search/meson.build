@@ -1,0 +1,13 @@
+search = declare_dependency(
+  link_with: static_library(
+    'search',
+    'index_search.cpp',
+    'merge.cpp',
+    'permits.cpp',
+    'split_cache.cpp',
+    'targets.cpp',
+    'task_driver.cpp',
+    dependencies: [metastore, query],
+  ),
+  dependencies: [metastore, query],
+)

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "base/clock.hpp"
+#include "base/completion.hpp"
+#include "metastore/catalog.hpp"
+#include "splitindex/query/search_spec.hpp"
+#include "splitindex/search/document_fetch.hpp"
+#include "splitindex/search/leaf_search.hpp"
+
+namespace millrace::search {
+
+using SpecPointer = std::shared_ptr<const splitindex::SearchSpec>;
+
+/// One index of a search.
+struct Target {
+  std::string name;
+  bool required = true;                   ///< Whether the search fails if the index is missing.
+  metastore::SnapshotPointer snapshot{};  ///< What to search. Left null, it is what the index holds now.
+  SpecPointer spec{};                     ///< Stands in for the search's, where this index reads the query its own way.
+};
+
+struct Search {
+  std::vector<Target> targets;  ///< Ascending by name.
+  SpecPointer spec;
+  std::size_t from = 0;  ///< How many of the spec's hits to leave out.
+  std::optional<Duration> timeout{};
+  bool allow_partial_results = false;  ///< Whether a split that cannot be read is reported and left out.
+  std::stop_token abandoned{};
+};
+
+struct FoundHit {
+  std::size_t target = 0;
+  splitindex::Hit hit;
+  splitindex::Document document;
+};
+
+struct SplitFailure {
+  std::size_t target = 0;
+  Error error;
+};
+
+struct SearchResult {
+  std::vector<Target> targets;  ///< Those that exist, each with the snapshot that was searched.
+  std::uint64_t match_count = 0;
+  std::vector<FoundHit> hits;
+  std::vector<splitindex::AggregationResult> aggregations;
+  bool timed_out = false;  ///< If so, the rest covers only the splits that were finished in time.
+  std::vector<SplitFailure> failures;
+};
+
+/// The read side of a node, as the APIs see it. Thread-safe.
+class SearchService {
+ public:
+  virtual ~SearchService() = default;
+
+  /// The timeout starts with this call. `done` runs exactly once, on another thread, which it may keep for as long as
+  /// it takes to write the result out.
+  virtual void search(Search search, Callback<SearchResult> done) = 0;
+
+  /// How many searches each index has had since the node started.
+  [[nodiscard]] virtual std::map<std::string, std::uint64_t> search_counts() const = 0;
+};
+
+}  // namespace millrace::search

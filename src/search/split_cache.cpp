@@ -1,0 +1,73 @@
+#include "search/split_cache.hpp"
+
+#include <utility>
+
+#include "base/catching.hpp"
+
+namespace millrace::search {
+namespace {
+
+class StoredFile final : public splitindex::SplitFile {
+ public:
+  explicit StoredFile(std::shared_ptr<const storage::Object> object) : object_(std::move(object)) {}
+
+  Result<bool> try_read(ByteRange range, char* into) const override { return object_->try_read(range, into); }
+
+ private:
+  std::shared_ptr<const storage::Object> object_;
+};
+
+}  // namespace
+
+SplitCache::SplitCache(storage::Storage& storage, std::shared_ptr<splitindex::PageCache> pages,
+                       std::size_t capacity_bytes)
+    : storage_(storage), pages_(std::move(pages)), capacity_bytes_(capacity_bytes) {}
+
+void SplitCache::open(const metastore::PublishedSplit& split, Executor& pool, const Callback<OpenSplit>& done) {
+  if (OpenSplit cached = find(split.key); cached.split) {
+    done(std::move(cached));
+    return;
+  }
+  const std::shared_ptr<const storage::Object> object = storage_.open(split.key);
+  auto with_footer = [this, key = split.key, object, done](Result<std::string> footer) {
+    done(catching([&]() -> Result<OpenSplit> { return add(key, object, TRY(std::move(footer))); }));
+  };
+  std::string footer(split.footer.size, '\0');
+  if (object->try_read(split.footer, footer.data()).value_or(false)) {
+    with_footer(std::move(footer));
+    return;
+  }
+  object->read_async(split.footer, [&pool, with_footer](Result<std::string> read) {
+    pool.post([with_footer, read = std::move(read)]() mutable { with_footer(std::move(read)); });
+  });
+}
+
+OpenSplit SplitCache::find(const std::string& key) {
+  const std::scoped_lock lock(mutex_);
+  const auto found = places_.find(key);
+  if (found == places_.end()) {
+    return {};
+  }
+  entries_.splice(entries_.begin(), entries_, found->second);
+  return found->second->open;
+}
+
+Result<OpenSplit> SplitCache::add(const std::string& key, std::shared_ptr<const storage::Object> object,
+                                  std::string footer) {
+  auto split = TRY(splitindex::Split::open(key, std::move(footer), std::make_shared<StoredFile>(object), pages_));
+  const std::scoped_lock lock(mutex_);
+  if (const auto found = places_.find(key); found != places_.end()) {
+    return found->second->open;
+  }
+  bytes_ += split->memory_bytes();
+  entries_.push_front({key, {std::move(split), std::move(object)}});
+  places_.emplace(entries_.front().key, entries_.begin());
+  while (bytes_ > capacity_bytes_ && entries_.size() > 1) {
+    bytes_ -= entries_.back().open.split->memory_bytes();
+    places_.erase(entries_.back().key);
+    entries_.pop_back();
+  }
+  return entries_.front().open;
+}
+
+}  // namespace millrace::search

@@ -1,0 +1,84 @@
+#include "search/targets.hpp"
+
+#include <absl/strings/str_split.h>
+
+#include <algorithm>
+
+#include "query/glob.hpp"
+
+namespace millrace::search {
+namespace {
+
+enum class Choice : std::uint8_t { left_out, optional, required };
+
+tl::unexpected<Error> no_such_index(std::string_view name) {
+  return fail(ErrorKind::not_found, "no such index [{}]", name);
+}
+
+/// Marks the names that a pattern fits, and tells whether there were any.
+bool mark_fitting(const std::vector<std::string>& names, std::string_view pattern, Choice choice,
+                  std::vector<Choice>& choices) {
+  bool any = false;
+  for (std::size_t place = 0; place < names.size(); ++place) {
+    if (query::fits_glob(pattern, names[place])) {
+      choices[place] = choice == Choice::left_out ? choice : std::max(choice, choices[place]);
+      any = true;
+    }
+  }
+  return any;
+}
+
+}  // namespace
+
+Result<std::vector<Target>> select_targets(const metastore::Catalog& catalog, std::string_view expression,
+                                           Leniency leniency) {
+  const auto names = catalog.names();
+  std::vector<Choice> choices(names->size());
+  const std::string parts(expression.empty() || expression == "_all" ? "*" : expression);
+  for (const absl::string_view piece : absl::StrSplit(parts, ',', absl::SkipEmpty())) {
+    const std::string_view part(piece.data(), piece.size());
+    if (part.starts_with('-')) {
+      mark_fitting(*names, part.substr(1), Choice::left_out, choices);
+      continue;
+    }
+    const bool is_pattern = part.find('*') != std::string_view::npos;
+    const Choice choice = is_pattern || leniency.missing_names ? Choice::optional : Choice::required;
+    if (!mark_fitting(*names, part, choice, choices) &&
+        !(is_pattern ? leniency.empty_patterns : leniency.missing_names)) {
+      return no_such_index(part);
+    }
+  }
+  std::vector<Target> targets;
+  for (std::size_t place = 0; place < choices.size(); ++place) {
+    if (choices[place] != Choice::left_out) {
+      targets.push_back({(*names)[place], choices[place] == Choice::required});
+    }
+  }
+  if (targets.empty() && !leniency.empty_patterns) {
+    return no_such_index(parts);
+  }
+  return targets;
+}
+
+Result<std::optional<std::string>> pin_targets(const metastore::Catalog& catalog, std::vector<Target>& targets) {
+  std::optional<std::string> replaying;
+  for (Target& target : targets) {
+    if (target.snapshot) {
+      continue;
+    }
+    Result<metastore::SnapshotPointer> snapshot = catalog.snapshot(target.name);
+    if (snapshot) {
+      target.snapshot = std::move(*snapshot);
+    } else if (snapshot.error().kind == ErrorKind::unavailable) {
+      replaying = target.name;
+    } else if (snapshot.error().kind != ErrorKind::not_found || target.required) {
+      return fail(snapshot.error());
+    }
+  }
+  if (!replaying) {
+    std::erase_if(targets, [](const Target& target) { return !target.snapshot; });
+  }
+  return replaying;
+}
+
+}  // namespace millrace::search

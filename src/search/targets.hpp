@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/result.hpp"
+#include "metastore/catalog.hpp"
+#include "search/search_service.hpp"
+
+namespace millrace::search {
+
+struct Leniency {
+  bool missing_names = false;
+  bool empty_patterns = true;
+};
+
+/// The indexes that an expression such as `app,logs-*,-logs-old` names, ascending. `_all` and nothing mean every index.
+/// What `leniency` does not allow to be missing fails as `not_found`.
+Result<std::vector<Target>> select_targets(const metastore::Catalog& catalog, std::string_view expression,
+                                           Leniency leniency = {});
+
+/// Gives each target its snapshot, and drops those that have gone and are not required. Where an index is replaying
+/// its log, gives its name: call again once it is ready.
+Result<std::optional<std::string>> pin_targets(const metastore::Catalog& catalog, std::vector<Target>& targets);
+
+}  // namespace millrace::search
