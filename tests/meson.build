@@ -6,3 +6,5 @@ test_main = declare_dependency(
 
 subdir('actors')
 subdir('unit/http')
+subdir('e2e')
+subdir('unit/aws')

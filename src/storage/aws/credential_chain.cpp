@@ -31,14 +31,6 @@ Result<Credentials> from_reply(const std::string& body) {
   return credentials;
 }
 
-/// A token may travel in the clear only to this machine, or to the agents of ECS and EKS.
-bool may_hold_container_credentials(const Url& url) {
-  in_addr address{};
-  const bool is_loopback = inet_pton(AF_INET, url.host.c_str(), &address) == 1 && ntohl(address.s_addr) >> 24 == 127;
-  return url.scheme == "https" || is_loopback || url.host == "localhost" || url.host == "[::1]" ||
-         url.host == "169.254.170.2" || url.host == "169.254.170.23" || url.host == "[fd00:ec2::23]";
-}
-
 Result<Credentials> from(std::string_view place, Result<Credentials> found) {
   if (found) {
     return found;
@@ -153,7 +145,7 @@ struct Chain {
     const std::string relative = environment["AWS_CONTAINER_CREDENTIALS_RELATIVE_URI"];
     const std::string url =
         relative.empty() ? environment["AWS_CONTAINER_CREDENTIALS_FULL_URI"] : "http://169.254.170.2" + relative;
-    if (!may_hold_container_credentials(TRY(parse_url(url)))) {
+    if (!may_serve_container_credentials(TRY(parse_url(url)))) {
       return fail(ErrorKind::io, "its address must use https, or be loopback or that of the ECS or EKS agent");
     }
     Headers headers;
@@ -180,6 +172,13 @@ struct Chain {
 };
 
 }  // namespace
+
+bool may_serve_container_credentials(const Url& url) {
+  in_addr address{};
+  const bool is_loopback = inet_pton(AF_INET, url.host.c_str(), &address) == 1 && ntohl(address.s_addr) >> 24 == 127;
+  return url.scheme == "https" || is_loopback || url.host == "localhost" || url.host == "[::1]" ||
+         url.host == "169.254.170.2" || url.host == "169.254.170.23" || url.host == "[fd00:ec2::23]";
+}
 
 Result<Credentials> find_credentials(const Settings& settings, HttpClient& http, const Clock& clock) {
   return Chain{settings, settings.environment, http, clock}.find();

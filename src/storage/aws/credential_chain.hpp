@@ -13,4 +13,7 @@ namespace millrace::storage::aws {
 /// It blocks, and fails as `unavailable` where trying again may help.
 Result<Credentials> find_credentials(const Settings& settings, HttpClient& http, const Clock& clock);
 
+/// A token may travel in the clear only to this machine, or to the agents of ECS and EKS.
+bool may_serve_container_credentials(const Url& url);
+
 }  // namespace millrace::storage::aws
