@@ -69,13 +69,15 @@ Result<Swept> sweep(storage::Storage& storage, const std::string& index, std::sp
   TRY(ingest::seal_retired_shards(storage, index, metadata, now));
   const Judge judge(index, metadata, now - grace);
   Swept swept{judge.expired()};
+  std::vector<std::string> garbage;
   for (const storage::ListedObject& file : files) {
     if (judge.is_garbage(file)) {
-      TRY(storage.remove(file.key));
+      garbage.push_back(file.key);
       ++swept.files;
       swept.bytes += file.size;
     }
   }
+  TRY(storage.remove_all(garbage));
   return swept;
 }
 

@@ -72,10 +72,11 @@ Result<Segment> ShardLog::read(const PartitionId& shard, Position position) cons
 }
 
 Result<> ShardLog::truncate(const PartitionId& shard, std::uint64_t from, std::uint64_t to) const {
+  std::vector<std::string> keys;
   for (std::uint64_t number = from; number < to; ++number) {
-    TRY(storage_->remove(key_of({shard, number})));
+    keys.push_back(key_of({shard, number}));
   }
-  return {};
+  return storage_->remove_all(keys);
 }
 
 std::string ShardLog::key_of(const SegmentName& name) const {
