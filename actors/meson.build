@@ -1,4 +1,5 @@
 subdir('runtime')
 subdir('metastore')
 subdir('indexing')
+subdir('sources')
 subdir('search')

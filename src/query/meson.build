@@ -17,7 +17,8 @@ query = declare_dependency(
     'time/date_format.cpp',
     'time/date_math.cpp',
     'unmapped.cpp',
+    'yaml.cpp',
     include_directories: '..',
-    dependencies: [query_dependencies, dependency('RapidJSON')],
+    dependencies: [query_dependencies, dependency('RapidJSON'), dependency('yaml-cpp')],
   ),
 )

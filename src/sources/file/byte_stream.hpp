@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+
+#include "base/result.hpp"
+#include "sources/file/file_store.hpp"
+
+namespace millrace::sources {
+
+/// A file's contents, in order.
+class ByteStream {
+ public:
+  virtual ~ByteStream() = default;
+
+  /// Fills some of `into`, which is not empty, and gives how much: zero only at the end. Contents that cannot be
+  /// decoded are `damaged`.
+  virtual Result<std::size_t> read(std::span<char> into) = 0;
+
+  /// Passes over as many of these bytes as it can without reading them, and gives how many.
+  virtual std::uint64_t jump(std::uint64_t /*bytes*/) { return 0; }
+};
+
+/// Unpacks gzip and zstd, of any number of members, which it knows by their first bytes and not by a name.
+Result<std::unique_ptr<ByteStream>> open_stream(ReadRange file, std::uint64_t size);
+
+}  // namespace millrace::sources

@@ -1,0 +1,123 @@
+#include "sources/file/line_cutter.hpp"
+
+#include <algorithm>
+#include <array>
+#include <string_view>
+#include <utility>
+
+#include "splitindex/document/batch_builder.hpp"
+
+namespace millrace::sources {
+namespace {
+
+using namespace std::string_view_literals;
+
+/// Files that would otherwise turn into a heap of dead letters, none of which names the cause.
+Result<> check_format(std::string_view start) {
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 7> foreign{{
+      {"\xFF\xFE"sv, "UTF-16 or UTF-32 text"},
+      {"\xFE\xFF"sv, "UTF-16 text"},
+      {"PK\x03\x04"sv, "a zip archive"},
+      {"BZh91AY&SY"sv, "packed with bzip2"},
+      {"\xFD\x37zXZ"sv, "packed with xz"},
+      {"\x04\x22\x4D\x18"sv, "packed with lz4"},
+      {"\x1F\x8B"sv, "packed twice"},
+  }};
+  for (const auto& [magic, what] : foreign) {
+    if (start.starts_with(magic)) {
+      return fail(ErrorKind::unsupported, "the file is {}; only UTF-8 text is read, as it is or in gzip or zstd", what);
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<LineCutter> LineCutter::open(FileStore& store, const FileVersion& version, std::uint64_t from,
+                                    std::size_t chunk_size) {
+  std::unique_ptr<ByteStream> stream = TRY(open_stream(TRY(store.open(version)), version.size));
+  return LineCutter(std::move(stream), version.partition(), from, chunk_size);
+}
+
+LineCutter::LineCutter(std::unique_ptr<ByteStream> stream, std::string partition, std::uint64_t from,
+                       std::size_t chunk_size)
+    : stream_(std::move(stream)),
+      partition_(std::move(partition)),
+      chunk_size_(chunk_size),
+      checkpoint_(from),
+      position_(stream_->jump(from)) {}
+
+Chunk LineCutter::give_up(std::string partition, std::uint64_t from, std::string reason) {
+  return {.partition = partition,
+          .from = from,
+          .to = {from, true},
+          .dead_letters = {{std::move(partition), from, std::move(reason)}}};
+}
+
+Result<Chunk> LineCutter::next() {
+  Chunk chunk{partition_, checkpoint_};
+  const Result<> filled = fill(chunk);
+  if (!filled && filled.error().kind != ErrorKind::damaged) {
+    return fail(filled.error());
+  }
+  if (const Result<> format = check_format(chunk.bytes); position_ == 0 && !format) {
+    return give_up(partition_, checkpoint_, format.error().message);
+  }
+  cut(chunk);
+  if (!filled) {
+    chunk.to.finished = true;
+    chunk.dead_letters.push_back({partition_, checkpoint_, filled.error().message, std::move(unfinished_line_)});
+  }
+  return chunk;
+}
+
+Result<> LineCutter::fill(Chunk& chunk) {
+  constexpr std::size_t first_step = 64 << 10;
+  std::string& bytes = chunk.bytes;
+  const std::size_t wanted = unfinished_line_.size() + std::max(chunk_size_, unfinished_line_.size());
+  bytes.reserve(wanted + splitindex::json_padding);
+  bytes.append(unfinished_line_);
+
+  std::size_t filled = bytes.size();
+  Result<std::size_t> read = 1;
+  while (filled < wanted && read.value_or(0) > 0) {
+    // A small file does not pay for clearing a whole chunk.
+    bytes.resize(position_ + filled < first_step ? std::min(wanted, filled + first_step + 1) : wanted);
+    read = stream_->read(std::span(bytes).subspan(filled));
+    filled += read.value_or(0);
+  }
+  bytes.resize(filled);
+  chunk.to.finished = TRY(std::move(read)) == 0;
+  return {};
+}
+
+void LineCutter::cut(Chunk& chunk) {
+  const std::string_view bytes = chunk.bytes;
+  std::size_t start = std::min<std::uint64_t>(checkpoint_ - std::min(checkpoint_, position_), bytes.size());
+  const auto take_line = [&](std::size_t end) {
+    if (!std::exchange(in_overlong_line_, false)) {
+      chunk.records.push_back({position_ + start, start, end - start});
+    }
+    start = end;
+  };
+
+  for (std::size_t feed = bytes.find('\n', start); feed != std::string_view::npos; feed = bytes.find('\n', start)) {
+    take_line(feed + 1);
+    checkpoint_ = position_ + start;
+  }
+  if (chunk.to.finished) {
+    if (start < bytes.size()) {
+      take_line(bytes.size());
+    }
+    checkpoint_ = std::max(checkpoint_, position_ + start);
+  } else if (in_overlong_line_ || bytes.size() - start > max_record_bytes) {
+    // The parser refuses the line by its start, and the checkpoint waits for its end.
+    take_line(bytes.size());
+    in_overlong_line_ = true;
+  }
+  chunk.to.offset = checkpoint_;
+  unfinished_line_ = bytes.substr(start);
+  position_ += start;
+}
+
+}  // namespace millrace::sources

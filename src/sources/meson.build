@@ -1,0 +1,38 @@
+rdkafka = dependency('rdkafka', version: '>=2.0')
+
+sources = declare_dependency(
+  link_with: static_library(
+    'sources',
+    'chunk_parser.cpp',
+    'dead_letters.cpp',
+    'feed.cpp',
+    'file/byte_stream.cpp',
+    'file/file_address.cpp',
+    'file/file_reader.cpp',
+    'file/line_cutter.cpp',
+    'file/local_files.cpp',
+    'file/object_files.cpp',
+    'kafka/client_params.cpp',
+    'kafka/rdkafka_consumer.cpp',
+    'kafka/topic_reader.cpp',
+    'ledger.cpp',
+    'reading.cpp',
+    'source_config.cpp',
+    'source_json.cpp',
+    'source_roots.cpp',
+    'sqs/notification.cpp',
+    'sqs/queue_reader.cpp',
+    'sqs/sqs_queue.cpp',
+    dependencies: [
+      ingest,
+      query,
+      rdkafka,
+      s3,
+      dependency('libzstd'),
+      dependency('RapidJSON'),
+      dependency('simdjson'),
+      dependency('zlib'),
+    ],
+  ),
+  dependencies: [ingest, query],
+)
