@@ -2,6 +2,8 @@
 
 #include <yaml-cpp/yaml.h>
 
+#include <algorithm>
+#include <cctype>
 #include <charconv>
 #include <set>
 
@@ -38,7 +40,10 @@ Result<StorageLocation> parse_storage(std::string_view uri) {
   if (uri.starts_with("ram://")) {
     return StorageLocation{StorageLocation::Kind::memory, {}};
   }
-  return fail(ErrorKind::unsupported, "'{}' is neither a file:// nor a ram:// URI", uri);
+  if (uri.starts_with("s3://")) {
+    return StorageLocation{StorageLocation::Kind::bucket, std::string(uri)};
+  }
+  return fail(ErrorKind::unsupported, "'{}' is not a file://, s3:// or ram:// URI", uri);
 }
 
 Result<LogFormat> parse_log_format(std::string_view text) {
@@ -51,6 +56,8 @@ Result<LogFormat> parse_log_format(std::string_view text) {
 Result<> set(NodeConfig& config, std::string_view name, std::string_view value) {
   if (name == "data_dir") {
     config.data_dir = TRY(parse_path(value));
+  } else if (name == "node_id") {
+    config.node_id = TRY(parse_node_id(value));
   } else if (name == "listen") {
     config.listen = TRY(parse_address(value));
   } else if (name == "storage") {
@@ -67,6 +74,8 @@ Result<> set(NodeConfig& config, std::string_view name, std::string_view value) 
     config.indexing.publish_interval = TRY(parse_duration(value));
   } else if (name == "split_documents") {
     config.indexing.split_documents = TRY(parse_count(value));
+  } else if (name == "maturation_period") {
+    config.indexing.maturation_period = TRY(parse_duration(value));
   } else if (name == "grace") {
     config.indexing.grace = TRY(parse_duration(value));
   } else {
@@ -84,6 +93,16 @@ Result<YAML::Node> parse_yaml(const std::string& yaml) {
 }
 
 }  // namespace
+
+Result<std::string> parse_node_id(std::string_view text) {
+  const auto is_allowed = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || letter == '-' || letter == '_';
+  };
+  if (text.empty() || text.size() > 64 || !std::ranges::all_of(text, is_allowed)) {
+    return fail(ErrorKind::invalid_argument, "a node id must be 1 to 64 letters, digits, hyphens and underscores");
+  }
+  return std::string(text);
+}
 
 StorageLocation NodeConfig::storage_location() const {
   return storage.value_or(StorageLocation{StorageLocation::Kind::folder, data_dir + "/indexes"});

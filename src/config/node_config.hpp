@@ -18,14 +18,15 @@ struct ListenAddress {
 };
 
 struct StorageLocation {
-  enum class Kind : std::uint8_t { folder, memory };
+  enum class Kind : std::uint8_t { folder, bucket, memory };
 
   Kind kind = Kind::folder;
-  std::string path;
+  std::string path;  ///< Of a folder; the whole URI of a bucket.
 };
 
 struct NodeConfig {
   std::string data_dir = "./millrace-data";
+  std::optional<std::string> node_id;
   ListenAddress listen;
   std::optional<StorageLocation> storage;
   LogFormat log_format = LogFormat::text;
@@ -36,6 +37,8 @@ struct NodeConfig {
   /// Where none is given, a folder under the data directory.
   [[nodiscard]] StorageLocation storage_location() const;
 };
+
+Result<std::string> parse_node_id(std::string_view text);
 
 /// Sets one value by its name in the config file. Flags go through here too, so both are checked alike.
 Result<> apply_setting(NodeConfig& config, std::string_view name, std::string_view value);

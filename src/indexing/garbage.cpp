@@ -84,7 +84,7 @@ Result<Swept> sweep(storage::Storage& storage, const std::string& index, std::sp
 std::optional<Time> next_expiry(const IndexMetadata& metadata, Duration grace) {
   Time oldest = Time::max();
   for (const metastore::SplitMetadata& split : metadata.splits) {
-    if (split.state != metastore::SplitState::published) {
+    if (split.state == metastore::SplitState::marked_for_deletion) {
       oldest = std::min(oldest, split.state_since);
     }
   }

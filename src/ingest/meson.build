@@ -1,6 +1,7 @@
 ingest = declare_dependency(
   link_with: static_library(
     'ingest',
+    'append_queue.cpp',
     'byte_budget.cpp',
     'segment.cpp',
     'shard_log.cpp',

@@ -96,6 +96,21 @@ Result<Segment> ShardLog::load(const std::string& key) const {
   return segment;
 }
 
+std::map<PartitionId, std::string> abandoned_shards(const metastore::Shards& shards, const metastore::Holder& taker,
+                                                    const metastore::Leases* peers, Time now, Duration lease) {
+  const auto has_lapsed = [&](const metastore::Shard& shard) {
+    const auto found = peers->find(shard.holder.node_id);
+    return (found == peers->end() || found->second <= now) && shard.updated_at + lease <= now;
+  };
+  std::map<PartitionId, std::string> tokens;
+  for (const auto& [id, shard] : shards) {
+    if (shard.holder.node_id == taker.node_id ? shard.holder != taker : peers != nullptr && has_lapsed(shard)) {
+      tokens[id] = shard.holder.token;
+    }
+  }
+  return tokens;
+}
+
 Result<> seal_retired_shards(storage::Storage& storage, const std::string& index,
                              const metastore::IndexMetadata& metadata, Time now) {
   for (const auto& [incarnation, retired] : metadata.retired_incarnations) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -11,6 +12,7 @@
 #include "ingest/segment.hpp"
 #include "metastore/index_metadata.hpp"
 #include "metastore/layout.hpp"
+#include "metastore/leases.hpp"
 #include "storage/storage.hpp"
 
 namespace millrace::ingest {
@@ -51,6 +53,13 @@ class ShardLog {
   storage::Storage* storage_;
   std::string prefix_;
 };
+
+/// The tokens of the shards that `taker` should take over: those of its own node's earlier generations and, if the
+/// other nodes' leases are given, those whose holder has none and has not touched them for the length of one.
+std::map<metastore::PartitionId, std::string> abandoned_shards(const metastore::Shards& shards,
+                                                               const metastore::Holder& taker,
+                                                               const metastore::Leases* peers, Time now,
+                                                               Duration lease);
 
 /// Stops every writer that has not heard that its index was deleted.
 Result<> seal_retired_shards(storage::Storage& storage, const std::string& index,

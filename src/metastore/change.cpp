@@ -227,6 +227,9 @@ class Editor {
 
   Result<> operator()(const MarkSplits& mark) {
     TRY(check_exists());
+    if (mark.if_settings && mark.if_settings != index_.settings) {
+      return fail(ErrorKind::conflict, "the settings of the index have changed");
+    }
     const std::set<std::string_view> ids(mark.split_ids.begin(), mark.split_ids.end());
     for (SplitMetadata& split : index_.splits) {
       if (split.state != SplitState::marked_for_deletion && ids.contains(split.id)) {

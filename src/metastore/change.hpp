@@ -137,6 +137,7 @@ struct PublishMerge {
 /// Marks these splits for deletion, whatever their state. Unknown ids are skipped.
 struct MarkSplits {
   std::vector<std::string> split_ids;
+  std::optional<IndexSettings> if_settings = {};  ///< If given, it fails as `conflict` under any others.
 };
 
 /// Marks for deletion the splits that were staged no later than this, so that they can never be published.

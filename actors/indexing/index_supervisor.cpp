@@ -1,0 +1,184 @@
+#include "actors/indexing/index_supervisor.hpp"
+
+#include <map>
+#include <optional>
+#include <variant>
+
+#include "actors/indexing/janitor.hpp"
+#include "actors/indexing/pipeline.hpp"
+#include "actors/runtime/spawn.hpp"
+#include "base/join.hpp"
+#include "ingest/shard_log.hpp"
+
+namespace millrace::actors {
+namespace {
+
+using metastore::MetadataPointer;
+
+class IndexSupervisorState {
+ public:
+  IndexSupervisorState(Self self, IndexSupervisorConfig config) : self_(self), config_(std::move(config)) {
+    tell(config_.metastore, Subscribe{self_.callback([this](const MetadataPointer& metadata) { adopt(metadata); })});
+  }
+
+  void handle(Append append) { submit(std::move(append)); }
+  void handle(Sync sync) { submit(std::move(sync)); }
+
+  void handle(Administer request) {
+    self_.ask(config_.metastore, Commit{{std::move(request.operation)}},
+              [this, done = request.done](const Result<MetadataPointer>& committed) {
+                committed ? seal_retired(*committed, done) : done(committed);
+              });
+    request.done.set_fallback({ErrorKind::unknown_outcome, "the metastore stopped while it had the change"});
+  }
+
+  void handle(PeersSeen peers) {
+    if (std::exchange(polling_, true)) {
+      return;
+    }
+    self_.ask(config_.metastore, Commit{{metastore::Read{}}}, [this, peers](const Result<MetadataPointer>& read) {
+      polling_ = false;
+      if (!read) {
+        services().log.warning("index not refreshed", {{"index", config_.index}, {"reason", read.error().message}});
+      } else if (const PushSource source = push_source()) {
+        tell(source, peers);
+      }
+    });
+  }
+
+  void handle(const Drain& drain) {
+    draining_ = true;
+    waiting_.clear();
+    const Join<> join(pipelines_.size(), [done = drain.done](const auto& outcomes) { done(all_values(outcomes)); });
+    for (std::size_t place = 0; const auto& [source_id, pipeline] : pipelines_) {
+      pipeline.drain({join.place(place++), {ErrorKind::unavailable, fmt::format("{}/{} is down", config_.index, source_id)}});
+    }
+  }
+
+ private:
+  using PushRequest = std::variant<Append, Sync>;
+
+  [[nodiscard]] const Services& services() const { return config_.services; }
+
+  [[nodiscard]] PushSource push_source() const {
+    const auto found = pipelines_.find(metastore::push_source_id);
+    return found == pipelines_.end() ? PushSource() : found->second.push_source();
+  }
+
+  void adopt(const MetadataPointer& metadata) {
+    const bool is_first = !std::exchange(metadata_, metadata);
+    if (is_first) {
+      start_janitor();
+      config_.on_loaded();
+    }
+    tell(janitor_, MetadataChanged{metadata});
+    std::erase_if(pipelines_, [&](const auto& entry) { return !entry.second.suits(*metadata); });
+    for (auto& [source_id, pipeline] : pipelines_) {
+      pipeline.update(metadata);
+    }
+    if (metadata->exists() && !draining_) {
+      start_pipelines();
+    }
+    dispatch();
+  }
+
+  void start_janitor() {
+    const auto start = [this](Supervisor& generation) {
+      janitor_ = generation.spawn("janitor", spawn_janitor,
+                                  JanitorConfig{services(), config_.metastore, config_.index, metadata_});
+    };
+    housekeeping_.emplace(self_, Supervisor::Config{services().log, services().metrics, config_.index, {}, start});
+  }
+
+  void start_pipelines() {
+    start_pipeline(std::string(metastore::compacted_source_id));
+    for (const auto& [source_id, source] : metadata_->sources) {
+      if (source.enabled) {
+        start_pipeline(source_id);
+      }
+    }
+  }
+
+  void start_pipeline(const std::string& source_id) {
+    pipelines_.try_emplace(source_id, self_,
+                           Pipeline::Config{services(), config_.spawn_source, config_.metastore, config_.index,
+                                            source_id, metadata_, [this] { dispatch(); }});
+  }
+
+  void submit(PushRequest request) {
+    const std::uint64_t ticket = next_ticket_++;
+    waiting_.emplace(ticket, std::move(request));
+    dispatch();
+    if (waiting_.contains(ticket)) {
+      // A request that is dropped fails as `unavailable`.
+      self_.after(services().config.patience, [this, ticket] { waiting_.erase(ticket); });
+    }
+  }
+
+  void dispatch() {
+    if (const PushSource source = push_source()) {
+      for (auto& [ticket, request] : std::exchange(waiting_, {})) {
+        std::visit([&](auto& message) { tell(source, std::move(message)); }, request);
+      }
+    } else if (metadata_ && !metadata_->exists() && !waiting_.empty() && !creating_) {
+      create_for_writes();
+    }
+  }
+
+  void create_for_writes() {
+    std::erase_if(waiting_, [&](const auto& entry) {
+      const Sync* sync = std::get_if<Sync>(&entry.second);
+      if (sync != nullptr) {
+        sync->done(fail(ErrorKind::not_found, "no such index [{}]", config_.index));
+      }
+      return sync != nullptr;
+    });
+    creating_ = !waiting_.empty();
+    if (!creating_) {
+      return;
+    }
+    const metastore::CreateIndex create{services().randomness.unique_id(), {}, metastore::CreateIndex::IfExists::keep};
+    self_.ask(config_.metastore, Commit{{create}}, [this](const Result<MetadataPointer>& created) {
+      creating_ = false;
+      if (!created) {
+        services().log.warning("index not created", {{"index", config_.index}, {"reason", created.error().message}});
+        waiting_.clear();
+      }
+      dispatch();
+    });
+  }
+
+  void seal_retired(const MetadataPointer& metadata, const Completion<MetadataPointer>& done) {
+    self_.offload(
+        services().pools.io,
+        [&services = services(), index = config_.index, metadata] {
+          return ingest::seal_retired_shards(services.storage, index, *metadata, services.clock.now());
+        },
+        [metadata, done](const Result<>& sealed) {
+          done(sealed ? Result<MetadataPointer>(metadata)
+                      : fail(ErrorKind::unknown_outcome,
+                             "the change is stored, but other nodes may not heed it yet: {}", sealed.error().message));
+        });
+  }
+
+  Self self_;
+  IndexSupervisorConfig config_;
+  MetadataPointer metadata_;  ///< Null until it is loaded.
+  Janitor janitor_;
+  std::optional<Supervisor> housekeeping_;
+  std::map<std::string, Pipeline, std::less<>> pipelines_;
+
+  std::map<std::uint64_t, PushRequest> waiting_;
+  std::uint64_t next_ticket_ = 0;
+  bool creating_ = false;
+  bool polling_ = false;
+  bool draining_ = false;
+};
+
+}  // namespace
+
+IndexSupervisor spawn_index_supervisor(caf::actor_system& system, std::string path, IndexSupervisorConfig config) {
+  return spawn<IndexSupervisor, IndexSupervisorState>(system, std::move(path), std::move(config));
+}
+
+}  // namespace millrace::actors

@@ -1,0 +1,204 @@
+#include "actors/indexing/push_source.hpp"
+
+#include <optional>
+#include <vector>
+
+#include "actors/indexing/shard_recovery.hpp"
+#include "actors/runtime/spawn.hpp"
+
+namespace millrace::actors {
+namespace {
+
+using metastore::MetadataPointer;
+
+constexpr Metric acknowledged_documents{"millrace_acknowledged_documents_total", "Documents written to a log."};
+
+class PushSourceState {
+ public:
+  PushSourceState(Self self, PushSourceConfig config)
+      : self_(self),
+        context_(std::move(config.context)),
+        indexer_(std::move(config.indexer)),
+        planner_(std::move(config.planner)),
+        log_(services().storage, context_.location),
+        recovery_(self, context_, indexer_, [this] { advance(); }),
+        metadata_(context_.metadata) {
+    recover(nullptr);
+    advance();
+  }
+
+  void handle(Append append) {
+    if (!drained_) {
+      queue_.push(std::move(append));
+      advance();
+    }
+  }
+
+  void handle(Sync sync) {
+    syncs_.push_back(std::move(sync));
+    advance();
+  }
+
+  void handle(Drain drain) {
+    drained_ = std::move(drain.done);
+    advance();
+  }
+
+  void handle(const PeersSeen& peers) { recover(peers.leases.get()); }
+
+  void handle(MetadataChanged changed) {
+    if (changed.metadata->revision <= metadata_->revision) {
+      return;
+    }
+    metadata_ = std::move(changed.metadata);
+    if (!origin_) {
+      return;
+    }
+    const metastore::Shard* shard = metadata_->find_shard(context_.source_id, ingest::shard_id_of(*origin_));
+    if (shard == nullptr || shard->holder != context_.holder) {
+      self_.quit({ErrorKind::conflict, fmt::format("shard {} has been taken over", ingest::shard_id_of(*origin_))});
+    } else {
+      truncate(ingest::shard_id_of(*origin_), shard->checkpoint.offset);
+    }
+  }
+
+ private:
+  [[nodiscard]] const Services& services() const { return context_.services; }
+
+  void recover(const metastore::Leases* peers) {
+    if (!recovery_.is_idle() || drained_) {
+      return;
+    }
+    auto tokens = ingest::abandoned_shards(metadata_->shards_of(context_.source_id), context_.holder, peers,
+                                           services().clock.now(), services().config.lease);
+    if (!tokens.empty()) {
+      recovery_.take_over(std::move(tokens));
+    }
+  }
+
+  void advance() {
+    if (!recovered_ && recovery_.is_replaying()) {
+      return;
+    }
+    if (!std::exchange(recovered_, true) && !context_.stop.stop_requested()) {
+      services().catalog.end_replay(context_.location.index);
+    }
+    for (const Sync& sync : std::exchange(syncs_, {})) {
+      forward(sync);
+    }
+    if (busy_) {
+      return;
+    }
+    if (!queue_.empty()) {
+      origin_ ? write_segment(*origin_) : open_shard();
+    } else if (drained_ && recovery_.is_idle()) {
+      finish(*drained_);
+    }
+  }
+
+  void forward(const Sync& sync) {
+    if (sync.until == Sync::Until::searchable) {
+      self_.ask(indexer_, Refresh{}, self_.or_quit([done = sync.done] { done({}); }));
+      return;
+    }
+    self_.ask(indexer_, Flush{}, self_.or_quit([this, done = sync.done] {
+      tell(planner_, Settle{});
+      done({});
+    }));
+  }
+
+  void open_shard() {
+    busy_ = true;
+    const std::uint64_t origin = ingest::new_origin(services().clock.now(), services().randomness);
+    const metastore::OpenShards open{context_.source_id, {ingest::shard_id_of(origin)}, context_.holder};
+    self_.ask(context_.metastore, context_.commit(open), self_.or_quit([this, origin](const MetadataPointer& opened) {
+      handle(MetadataChanged{opened});
+      if (opened->find_shard(context_.source_id, ingest::shard_id_of(origin))->holder == context_.holder) {
+        origin_ = origin;
+      }
+      busy_ = false;
+      advance();
+    }));
+  }
+
+  void write_segment(std::uint64_t origin) {
+    busy_ = true;
+    writing_ = queue_.take_segment(origin, position_, services().clock.now());
+    self_.offload(
+        services().pools.io,
+        [log = log_, segment = writing_->segment, compressed = std::move(writing_->compressed)] {
+          return log.append(segment, compressed);
+        },
+        [this](const Result<>& written) { on_written(*std::exchange(writing_, std::nullopt), written); });
+  }
+
+  void on_written(ingest::SegmentWrite write, const Result<>& written) {
+    if (!written) {
+      write.refuse(written.error());
+      self_.quit(written.error());
+      return;
+    }
+    position_ = write.segment.end();
+    ingest::SourceBatch batch = write.segment.for_indexer();
+    batch.reservations = std::move(write.reservations);
+    services().metrics.count(acknowledged_documents, {{"index", context_.location.index}},
+                             static_cast<double>(batch.document_count()));
+    // The reservations hold writers back, so there is no need to wait for credit.
+    self_.ask(indexer_, IndexBatch{std::move(batch)}, self_.or_quit([] {}));
+    write.acknowledge();
+    busy_ = false;
+    advance();
+  }
+
+  /// The janitor deletes whatever this fails to.
+  void truncate(const metastore::PartitionId& shard, std::uint64_t end) {
+    if (truncating_ || first_segment_ >= end) {
+      return;
+    }
+    truncating_ = true;
+    self_.offload(
+        services().pools.io,
+        [log = log_, shard, from = std::exchange(first_segment_, end), end] { return log.truncate(shard, from, end); },
+        [this, shard](const Result<>& /*deleted*/) {
+          truncating_ = false;
+          truncate(shard, metadata_->position_of(context_.source_id, shard).offset);
+          advance();
+        });
+  }
+
+  void finish(const Completion<>& drained) {
+    if (const std::optional<std::uint64_t> origin = std::exchange(origin_, std::nullopt)) {
+      recovery_.close(ingest::shard_id_of(*origin), first_segment_, position_);
+    } else if (!truncating_) {
+      drained({});
+    }
+  }
+
+  Self self_;
+  PipelineContext context_;
+  Indexer indexer_;
+  MergePlanner planner_;
+  ingest::ShardLog log_;
+  ShardRecovery recovery_;
+  MetadataPointer metadata_;
+  bool recovered_ = false;
+
+  std::optional<std::uint64_t> origin_;  ///< Of the shard that it writes to.
+  metastore::Position position_;
+  std::uint64_t first_segment_ = 0;  ///< Those before it have been deleted.
+  bool truncating_ = false;
+
+  ingest::AppendQueue queue_;
+  bool busy_ = false;  ///< Opening the shard, or writing a segment.
+  std::optional<ingest::SegmentWrite> writing_;
+  std::vector<Sync> syncs_;
+  std::optional<Completion<>> drained_;
+};
+
+}  // namespace
+
+PushSource spawn_push_source(caf::actor_system& system, std::string path, PushSourceConfig config) {
+  return spawn<PushSource, PushSourceState>(system, std::move(path), std::move(config));
+}
+
+}  // namespace millrace::actors

@@ -1,0 +1,98 @@
+#include "actors/indexing/shard_recovery.hpp"
+
+namespace millrace::actors {
+
+using metastore::MetadataPointer;
+using metastore::PartitionId;
+
+ShardRecovery::ShardRecovery(Self self, const PipelineContext& context, Indexer indexer,
+                             std::function<void()> on_progress)
+    : self_(self),
+      context_(context),
+      indexer_(std::move(indexer)),
+      log_(context.services.storage, context.location),
+      on_progress_(std::move(on_progress)) {}
+
+void ShardRecovery::take_over(std::map<PartitionId, std::string> tokens) {
+  phase_ = Phase::replaying;
+  self_.ask(context_.metastore, context_.commit(metastore::AcquireShards{context_.source_id, tokens, context_.holder}),
+            self_.or_quit([this, tokens](const MetadataPointer& metadata) {
+              for (const auto& [id, shard] : metadata->shards_of(context_.source_id)) {
+                if (tokens.contains(id) && shard.holder == context_.holder) {
+                  to_replay_.push_back({id, shard.checkpoint.offset, shard.checkpoint});
+                }
+              }
+              seal_next();
+            }));
+}
+
+void ShardRecovery::close(const PartitionId& shard, std::uint64_t first_segment, metastore::Position end) {
+  to_close_.push_back({shard, first_segment, end});
+  publish();
+}
+
+void ShardRecovery::seal_next() {
+  if (to_replay_.empty()) {
+    self_.ask(indexer_, Refresh{}, self_.or_quit([this] {
+      publish();
+      on_progress_();
+    }));
+    return;
+  }
+  const Services& services = context_.services;
+  self_.offload(
+      services.pools.io,
+      [log = log_, next = to_replay_.front(), now = services.clock.now()] {
+        return log.seal(next.shard, next.position, now);
+      },
+      self_.or_quit([this](std::uint64_t seal) {
+        const Stretch& sealed = to_replay_.front();
+        context_.services.log.info(
+            "shard taken over",
+            {{"index", context_.location.index}, {"shard", sealed.shard}, {"segments", seal - sealed.first_segment}});
+        replay_until(seal);
+      }));
+}
+
+void ShardRecovery::replay_until(std::uint64_t seal) {
+  if (to_replay_.front().position.offset == seal) {
+    to_close_.push_back(std::move(to_replay_.front()));
+    to_replay_.pop_front();
+    seal_next();
+    return;
+  }
+  self_.offload(
+      context_.services.pools.io,
+      [log = log_, next = to_replay_.front()] { return log.read(next.shard, next.position); },
+      self_.or_quit([this, seal](const ingest::Segment& segment) {
+        to_replay_.front().position = segment.end();
+        self_.ask(indexer_, IndexBatch{segment.for_indexer()}, self_.or_quit([this, seal] { replay_until(seal); }));
+      }));
+}
+
+void ShardRecovery::publish() {
+  phase_ = Phase::closing;
+  self_.ask(indexer_, Flush{}, self_.or_quit([this] { close_next(); }));
+}
+
+void ShardRecovery::close_next() {
+  if (to_close_.empty()) {
+    phase_ = Phase::idle;
+    on_progress_();
+    return;
+  }
+  const Stretch done = std::move(to_close_.front());
+  to_close_.pop_front();
+  const auto truncate = [log = log_, done] {
+    return log.truncate(done.shard, done.first_segment, done.position.offset);
+  };
+  self_.ask(
+      context_.metastore,
+      context_.commit(metastore::CloseShard{context_.source_id, done.shard, context_.holder.token, done.position}),
+      self_.or_quit([this, truncate](const MetadataPointer& /*closed*/) {
+        // The janitor deletes whatever this fails to.
+        self_.offload(context_.services.pools.io, truncate, [this](const Result<>& /*deleted*/) { close_next(); });
+      }));
+}
+
+}  // namespace millrace::actors

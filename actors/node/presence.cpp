@@ -1,0 +1,121 @@
+#include "actors/node/presence.hpp"
+
+#include <algorithm>
+#include <optional>
+
+#include "actors/runtime/spawn.hpp"
+
+namespace millrace::actors {
+namespace {
+
+using namespace std::chrono_literals;
+using metastore::Leases;
+
+constexpr Duration round_interval = 2s;
+constexpr Duration lonely_survey_interval = 1min;
+/// How often it frees what crashes have left of puts, and how long it lets one take.
+constexpr Duration tidy_interval = 1h;
+
+constexpr Metric live_peers{"millrace_live_peers", "Other nodes that hold a lease in this storage."};
+
+class PresenceState {
+ public:
+  PresenceState(Self self, PresenceConfig config) : self_(self), config_(std::move(config)) {
+    renew();
+    read_leases();
+    self_.after(lonely_survey_interval, [this] { tidy(); });
+  }
+
+  void handle(Drain drain) {
+    drained_ = std::move(drain.done);
+    if (!writing_) {
+      renew();
+    }
+  }
+
+ private:
+  [[nodiscard]] const Services& services() const { return config_.services; }
+
+  void renew() {
+    writing_ = true;
+    const Duration term = drained_ ? Duration::zero() : services().config.lease;
+    const metastore::Lease lease{services().node_id, services().clock.now() + term};
+    self_.offload(
+        services().pools.io, [&storage = services().storage, lease] { return write_lease(storage, lease); },
+        [this, is_last = drained_.has_value()](const Result<>& written) { on_renewed(written, is_last); });
+  }
+
+  void on_renewed(const Result<>& written, bool is_last) {
+    writing_ = false;
+    if (drained_) {
+      is_last ? (*drained_)(written) : renew();
+      return;
+    }
+    // A node that cannot write must go on reading, so this is no reason to stop.
+    if (!written) {
+      services().log.warning("lease not renewed", {{"reason", written.error().message}});
+    }
+    self_.after(services().config.lease / 3, [this] {
+      if (!drained_) {
+        renew();
+      }
+    });
+  }
+
+  void read_leases() {
+    self_.offload(
+        services().pools.io,
+        [&services = services()] {
+          return metastore::read_peer_leases(services.storage, services.node_id, services.clock.now());
+        },
+        self_.or_quit([this](const Leases& leases) { on_leases(leases); }));
+  }
+
+  void on_leases(const Leases& leases) {
+    const Time now = services().clock.now();
+    const auto count_after = [&](Time time) {
+      return std::ranges::count_if(leases, [&](const auto& lease) { return lease.second > time; });
+    };
+    services().metrics.set(live_peers, {}, static_cast<double>(count_after(now)));
+    // A lease that changes shows life whatever the clocks say. One that has just ended may leave shards to take over.
+    const bool has_company = leases != last_leases_ || count_after(now - 2 * services().config.lease) > 0;
+    last_leases_ = leases;
+    if (!has_company && self_.now() < next_survey_) {
+      self_.after(round_interval, [this] { read_leases(); });
+      return;
+    }
+    next_survey_ = self_.now() + lonely_survey_interval;
+    self_.offload(
+        services().pools.io, [&storage = services().storage] { return storage.list_folders(); },
+        self_.or_quit([this](std::vector<std::string> folders) {
+          config_.report({std::make_shared<const Leases>(last_leases_), std::move(folders)});
+          self_.after(round_interval, [this] { read_leases(); });
+        }));
+  }
+
+  void tidy() {
+    self_.offload(
+        services().pools.io, [&storage = services().storage] { return storage.discard_unfinished_puts(tidy_interval); },
+        [this](const Result<>& discarded) {
+          if (!discarded) {
+            services().log.warning("unfinished puts not freed", {{"reason", discarded.error().message}});
+          }
+          self_.after(tidy_interval, [this] { tidy(); });
+        });
+  }
+
+  Self self_;
+  PresenceConfig config_;
+  bool writing_ = false;
+  std::optional<Completion<>> drained_;
+  Leases last_leases_;
+  std::chrono::steady_clock::time_point next_survey_ = std::chrono::steady_clock::time_point::min();
+};
+
+}  // namespace
+
+Presence spawn_presence(caf::actor_system& system, std::string path, PresenceConfig config) {
+  return spawn<Presence, PresenceState>(system, std::move(path), std::move(config));
+}
+
+}  // namespace millrace::actors

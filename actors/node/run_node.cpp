@@ -1,0 +1,142 @@
+#include "actors/node/run_node.hpp"
+
+#include <sys/resource.h>
+
+#include <csignal>
+#include <future>
+
+#include "actors/node/write_path.hpp"
+#include "actors/runtime/system.hpp"
+#include "actors/search/search_actors.hpp"
+#include "api/routes.hpp"
+#include "cli/data_folder.hpp"
+#include "cli/open_storage.hpp"
+#include "http/server.hpp"
+
+namespace millrace::actors {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto request_grace = 5s;
+constexpr auto drain_grace = 20s;
+
+/// Holds back the signals that end the node, in this thread and those that it goes on to start.
+class StopSignals {
+ public:
+  StopSignals() {
+    ::sigemptyset(&signals_);
+    ::sigaddset(&signals_, SIGTERM);
+    ::sigaddset(&signals_, SIGINT);
+    ::pthread_sigmask(SIG_BLOCK, &signals_, nullptr);
+    std::signal(SIGPIPE, SIG_IGN);
+  }
+
+  /// After this, a second signal ends the process at once.
+  void wait() const {
+    int signal = 0;
+    ::sigwait(&signals_, &signal);
+    ::pthread_sigmask(SIG_UNBLOCK, &signals_, nullptr);
+  }
+
+ private:
+  sigset_t signals_{};
+};
+
+/// An outcome that the main thread waits for.
+struct Awaited {
+  std::shared_ptr<std::promise<Result<>>> promise = std::make_shared<std::promise<Result<>>>();
+  std::future<Result<>> future = promise->get_future();
+
+  [[nodiscard]] Callback<> callback() const {
+    return [promise = promise](Result<> outcome) { promise->set_value(std::move(outcome)); };
+  }
+};
+
+void raise_open_file_limit() {
+  if (rlimit limit{}; ::getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+    limit.rlim_cur = limit.rlim_max;
+    ::setrlimit(RLIMIT_NOFILE, &limit);
+  }
+}
+
+void drain(WritePath& writes, const Log& log) {
+  Awaited drained;
+  writes.drain(drained.callback());
+  const bool in_time = drained.future.wait_for(drain_grace) == std::future_status::ready;
+  if (const Result<> outcome = in_time ? drained.future.get() : fail(ErrorKind::timed_out, "it took too long");
+      !outcome) {
+    log.warning("node not drained", {{"reason", outcome.error().message}});
+  }
+}
+
+Result<> serve(const config::NodeConfig& config, std::shared_ptr<http::Handler> handler, WritePath& writes,
+               const Services& services, const StopSignals& signals) {
+  const http::ServerOptions options{
+      .host = config.listen.host, .port = config.listen.port, .threads = std::max(1U, core_count() / 4)};
+  const std::unique_ptr<http::Server> server = TRY(http::Server::start(options, std::move(handler)));
+  const std::string address = fmt::format("{}:{}", config.listen.host, server->port());
+  services.log.info("node ready", {{"node", services.node_id}, {"listen", address}});
+  signals.wait();
+  services.log.info("node draining");
+  server->stop(request_grace);
+  drain(writes, services.log);
+  return {};
+}
+
+}  // namespace
+
+Result<> run_node(const config::NodeConfig& config, std::string_view version) {
+  const StopSignals signals;
+  raise_open_file_limit();
+  const SystemClock clock;
+  SystemRandomness randomness;
+  const Log log(config.log_format, clock, write_to_standard_error);
+  const cli::DataFolder folder = TRY(cli::DataFolder::claim(config, randomness));
+  WorkerPools pools;
+  const cli::OpenStorage opened =
+      TRY(cli::open_storage(config.storage_location(), pools.executors().io, clock, randomness));
+  metastore::Catalog catalog;
+  Metrics metrics;
+  const Services services{.node_id = folder.node_id,
+                          .config = config.indexing,
+                          .storage = *opened.storage,
+                          .catalog = catalog,
+                          .pools = pools.executors(),
+                          .clock = clock,
+                          .randomness = randomness,
+                          .log = log,
+                          .metrics = metrics,
+                          .page_cache = splitindex::make_page_cache(config.cache_memory),
+                          .scratch_folder = folder.scratch_folder};
+
+  ActorSystem system(Scheduling::threads);
+  Awaited loaded;
+  WritePath writes(system.get(), services, nullptr, loaded.callback());
+  const auto search = make_search_service(system.get(), {.catalog = catalog,
+                                                         .storage = services.storage,
+                                                         .pages = services.page_cache,
+                                                         .pool = services.pools.search,
+                                                         .threads = core_count(),
+                                                         .max_concurrent_searches = config.max_concurrent_searches});
+  const std::shared_ptr<api::Router> router = api::make_router({.catalog = catalog,
+                                                                .ingest = writes,
+                                                                .search = *search,
+                                                                .parsing = services.pools.heavy,
+                                                                .parsing_threads = core_count(),
+                                                                .clock = clock,
+                                                                .randomness = randomness,
+                                                                .version = std::string(version)});
+  Result<> outcome = loaded.future.get().and_then([&] { return serve(config, router, writes, services, signals); });
+
+  writes.stop();
+  if (opened.session) {
+    opened.session->shut_down();
+  }
+  system.get().await_all_actors_done();
+  pools.stop();
+  log.info("node stopped");
+  return outcome;
+}
+
+}  // namespace millrace::actors

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+
+#include "actors/node/root_supervisor.hpp"
+#include "ingest/ingest_service.hpp"
+#include "metastore/metastore_service.hpp"
+
+namespace millrace::actors {
+
+/// Starts the root supervisor, and offers the APIs what its actors do.
+class WritePath final : public ingest::IngestService, public metastore::MetastoreService {
+ public:
+  /// `loaded` runs once the catalog knows of each index in storage. Take no request before that.
+  WritePath(caf::actor_system& system, const Services& services, SpawnSource spawn_source, Callback<> loaded);
+  WritePath(const WritePath&) = delete;
+  WritePath& operator=(const WritePath&) = delete;
+  ~WritePath() override { stop(); }
+
+  void reserve(std::size_t bytes, Callback<ingest::Reservation> done) override;
+  void append(const std::string& index, splitindex::DocumentBatch batch,
+              Callback<splitindex::DocumentId> done) override;
+  void refresh(const std::string& index, Callback<> done) override;
+  void flush(const std::string& index, Callback<> done) override;
+  void create_index(const std::string& index, Callback<> done) override;
+  void delete_index(const std::string& index, Callback<> done) override;
+  [[nodiscard]] bool ready() const override { return !draining_; }
+
+  void commit(const std::string& index, metastore::Operation operation,
+              Callback<metastore::MetadataPointer> done) override;
+
+  /// Takes no more writes, publishes what every source has read, and closes the node's shards. After a failure, what
+  /// was acknowledged is still in the log.
+  void drain(Callback<> done);
+
+  /// Stops every actor, and does not wait for them.
+  void stop();
+
+ private:
+  const Services& services_;
+  std::shared_ptr<ingest::ByteBudget> budget_;
+  RootSupervisor root_;
+  std::atomic<bool> draining_ = false;
+};
+
+}  // namespace millrace::actors

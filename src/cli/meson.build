@@ -1,0 +1,11 @@
+cli = declare_dependency(
+  link_with: static_library(
+    'cli',
+    'command_line.cpp',
+    'data_folder.cpp',
+    'gc_command.cpp',
+    'open_storage.cpp',
+    dependencies: [indexing, s3, dependency('CLI11')],
+  ),
+  dependencies: [indexing, s3],
+)
