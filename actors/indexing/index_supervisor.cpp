@@ -51,7 +51,8 @@ class IndexSupervisorState {
     waiting_.clear();
     const Join<> join(pipelines_.size(), [done = drain.done](const auto& outcomes) { done(all_values(outcomes)); });
     for (std::size_t place = 0; const auto& [source_id, pipeline] : pipelines_) {
-      pipeline.drain({join.place(place++), {ErrorKind::unavailable, fmt::format("{}/{} is down", config_.index, source_id)}});
+      pipeline.drain(
+          {join.place(place++), {ErrorKind::unavailable, fmt::format("{}/{} is down", config_.index, source_id)}});
     }
   }
 

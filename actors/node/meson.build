@@ -8,3 +8,9 @@ node_actors = declare_dependency(
   ),
   dependencies: indexing_actors,
 )
+
+program = declare_dependency(
+  sources: files('main.cpp', 'run_node.cpp'),
+  compile_args: '-DMILLRACE_VERSION="@0@"'.format(meson.project_version()),
+  dependencies: [node_actors, search_actors, api, cli],
+)
