@@ -4,6 +4,7 @@ test_main = declare_dependency(
   link_whole: static_library('test_main', 'support/main.cpp'),
 )
 
+subdir('unit/splitindex')
 subdir('actors')
 subdir('unit/http')
 subdir('e2e')

@@ -10,6 +10,7 @@
 namespace millrace::splitindex {
 
 class PageCache;
+class SplitContents;
 
 /// Holds the checked and decoded pages of any number of splits, up to a size.
 std::shared_ptr<PageCache> make_page_cache(std::size_t capacity_bytes);
@@ -27,11 +28,18 @@ class Split {
   static Result<std::shared_ptr<const Split>> open(std::string name, std::shared_ptr<const std::string> bytes,
                                                    std::shared_ptr<PageCache> cache);
 
+  explicit Split(std::shared_ptr<const SplitContents> contents) : contents_(std::move(contents)) {}
+
   [[nodiscard]] const std::string& name() const;
   [[nodiscard]] std::uint64_t document_count() const;
   [[nodiscard]] const std::string& annotation() const;
   /// About how much memory it holds, apart from the file and the cache.
   [[nodiscard]] std::size_t memory_bytes() const;
+
+  [[nodiscard]] const SplitContents& contents() const { return *contents_; }
+
+ private:
+  std::shared_ptr<const SplitContents> contents_;
 };
 
 }  // namespace millrace::splitindex

@@ -82,6 +82,7 @@ struct Stats {
   double min = 0;
   double max = 0;
   bool of_dates = false;
+  double sum_of_squares = 0;
 };
 
 struct Percentiles {

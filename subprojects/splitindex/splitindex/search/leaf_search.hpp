@@ -2,27 +2,21 @@
 
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <vector>
 
+#include "splitindex/query/hit.hpp"
 #include "splitindex/query/search_spec.hpp"
 #include "splitindex/search/split_task.hpp"
 
 namespace millrace::splitindex {
 
-struct Hit {
-  std::uint32_t row = 0;  ///< What `DocumentFetch` takes.
-  DocumentId id;
-  std::vector<std::optional<Value>> sort_values;
-};
-
-class Aggregator;
+struct Partial;
 
 /// What one slice of one split gives. Cheap to move; only `reduce` reads it.
 struct LeafResult {
   std::uint64_t match_count = 0;
   std::vector<Hit> hits;
-  std::vector<std::shared_ptr<const Aggregator>> aggregators;
+  std::vector<std::shared_ptr<const Partial>> partials;  ///< One for each aggregation, or none if nothing can match.
 };
 
 /// One of `count` parts of a split, which can be searched side by side.

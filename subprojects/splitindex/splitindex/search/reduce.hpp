@@ -9,12 +9,6 @@
 
 namespace millrace::splitindex {
 
-struct RankedHit {
-  std::size_t index = 0;  ///< Which list of leaves it came from,
-  std::size_t leaf = 0;   ///< and which leaf of that list.
-  Hit hit;
-};
-
 struct SearchOutcome {
   std::uint64_t match_count = 0;  ///< Meaningful if the spec asked for it.
   std::vector<RankedHit> hits;

@@ -18,6 +18,8 @@
 
 namespace millrace::splitindex {
 
+inline constexpr std::uint32_t max_split_documents = 2'000'000'000;
+
 /// Takes a split's bytes in order, in pieces of about a megabyte.
 using ByteSink = std::function<Result<>(std::string_view)>;
 

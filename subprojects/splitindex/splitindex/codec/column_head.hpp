@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/bytes.hpp"
+#include "splitindex/codec/hyperloglog.hpp"
+#include "splitindex/document/column_type.hpp"
+
+namespace millrace::splitindex {
+
+inline constexpr std::uint32_t max_block_rows = 8192;
+
+/// A document's place in its block.
+using Row = std::uint16_t;
+
+/// Where a strings page lies, and which strings of a longer list it holds.
+struct StringsEntry {
+  ByteRange page;
+  std::uint32_t first = 0;
+  std::uint32_t count = 0;
+};
+
+/// The number of the page of a list that holds a string. There must be one.
+std::size_t page_holding(std::span<const StringsEntry> pages, std::uint32_t index);
+
+/// What is known of a column's values in one block without reading them.
+struct BlockEntry {
+  [[nodiscard]] bool has_several_per_row() const { return value_count != row_count; }
+  [[nodiscard]] bool is_dense() const { return covers_block && !has_several_per_row(); }
+
+  std::uint32_t block = 0;
+  std::uint32_t value_count = 0;
+  std::uint32_t row_count = 0;  ///< Of the rows that have a value.
+  bool covers_block = false;    ///< Whether all do.
+  Key least = 0;
+  Key greatest = 0;
+  ByteRange page;
+
+  // For strings:
+  std::uint64_t ordinal_mask = 0;       ///< Which 64ths of the dictionary it uses; see `ColumnHead::mask_shift`.
+  std::vector<StringsEntry> variables;  ///< One string for each value; no pages if no value has a variable.
+  std::uint32_t filter_offset = 0;      ///< Of its part in each page of the filter.
+  std::uint32_t filter_part_bytes = 0;
+};
+
+/// The pages of a sorted list of strings.
+struct DictionaryHead {
+  [[nodiscard]] std::uint32_t size() const { return pages.empty() ? 0 : pages.back().first + pages.back().count; }
+  /// The number of the one page that could hold a text.
+  [[nodiscard]] std::size_t page_for(std::string_view text) const;
+
+  std::vector<StringsEntry> pages;
+  std::vector<std::string> separators;  ///< For each page: above the strings before it, and not above its own.
+};
+
+/// All that it takes to find any page of a column.
+struct ColumnHead {
+  /// Null if the column has no value there.
+  [[nodiscard]] const BlockEntry* find(std::uint32_t block) const;
+  /// An ordinal shifted right by this is its bit in `ordinal_mask`.
+  [[nodiscard]] unsigned mask_shift() const;
+
+  ColumnName name;
+  std::vector<BlockEntry> blocks;
+  Key least = greatest_key;
+  Key greatest = least_key;
+
+  // For strings:
+  bool is_templated = false;  ///< Whether the dictionary holds templates, or else whole values.
+  DictionaryHead dictionary;
+  DictionaryHead word_index;      ///< A word, a zero byte, then the gaps between the ordinals that have it, as varints.
+  std::vector<ByteRange> filter;  ///< No pages if no value has a variable.
+  std::uint64_t text_bytes = 0;   ///< With `distinct`, this lets a merge choose between templates and whole values.
+  HyperLogLog<8> distinct;
+};
+
+std::string encode_head(const ColumnHead& head);
+
+/// `block_starts` has each block's first row, then the number of rows.
+ColumnHead decode_head(ColumnName name, std::string_view bytes, std::span<const std::uint32_t> block_starts);
+
+}  // namespace millrace::splitindex

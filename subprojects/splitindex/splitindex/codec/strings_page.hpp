@@ -1,0 +1,81 @@
+#pragma once
+
+// A strings page is a varint count, a packed array of the strings' lengths, one of how many bytes each shares with the
+// start of the one before, and a blob of the bytes that they do not share.
+
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "splitindex/document/byte_buffer.hpp"
+#include "splitindex/simd/find.hpp"
+
+namespace millrace::splitindex {
+
+std::size_t shared_prefix_size(std::string_view left, std::string_view right);
+
+class StringsPageBuilder {
+ public:
+  void add(std::string_view text);
+
+  [[nodiscard]] std::uint32_t count() const { return static_cast<std::uint32_t>(lengths_.size()); }
+  /// Whether it has grown as large as a page should be, to be read for the sake of one string.
+  [[nodiscard]] bool is_full() const { return text_bytes_ >= 16 << 10; }
+  /// The last string added, to this page or the one before.
+  [[nodiscard]] std::string_view last() const { return last_.view(); }
+
+  /// Gives the page and starts another.
+  std::string finish();
+
+ private:
+  std::vector<std::uint32_t> lengths_;
+  std::vector<std::uint32_t> shared_;
+  ByteBuffer unshared_;
+  ByteBuffer last_;
+  std::size_t text_bytes_ = 0;
+};
+
+class StringsPage {
+ public:
+  explicit StringsPage(std::string_view page, std::uint32_t count);
+
+  [[nodiscard]] std::uint32_t size() const { return static_cast<std::uint32_t>(starts_.size() - 1); }
+  [[nodiscard]] std::size_t memory_bytes() const { return bytes_.size() + (starts_.size() * sizeof starts_[0]); }
+  /// All the strings, end to end.
+  [[nodiscard]] std::string_view bytes() const { return bytes_.view().substr(0, starts_.back()); }
+
+  std::string_view operator[](std::uint32_t index) const {
+    return {bytes_.view().data() + starts_[index], starts_[index + 1] - starts_[index]};
+  }
+
+  /// How many strings of a sorted page are less than `text`.
+  [[nodiscard]] std::uint32_t lower_bound(std::string_view text) const;
+
+  /// Calls `visit` with the index of each string that holds `needle`, which is not empty.
+  template <class Visit>
+  void for_each_holding(std::string_view needle, simd::Case letter_case, Visit visit) const {
+    auto next_start = starts_.begin();
+    for (std::size_t from = 0;;) {
+      const std::size_t found = simd::find(bytes().substr(from), needle, letter_case);
+      if (found == std::string_view::npos) {
+        return;
+      }
+      from += found;
+      next_start = std::upper_bound(next_start, starts_.end(), from);
+      if (from + needle.size() <= *next_start) {
+        visit(static_cast<std::uint32_t>(next_start - starts_.begin() - 1));
+        from = *next_start;
+      } else {
+        ++from;
+      }
+    }
+  }
+
+ private:
+  ByteBuffer bytes_;
+  std::vector<std::uint32_t> starts_;
+};
+
+}  // namespace millrace::splitindex

@@ -1,0 +1,124 @@
+#include "splitindex/collect/bucket_collector.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+namespace millrace::splitindex {
+
+BucketCollector::BucketCollector(const CollectorSetup& setup, bool has_one_key)
+    : partial_(std::make_shared<BucketsPartial>(setup.has_one_owner)),
+      children_(make_collectors(setup.aggregation.children, setup.split, setup.has_one_owner && has_one_key)) {}
+
+void BucketCollector::add(Selection items, Labels keys) {
+  if (items.size == 0) {
+    return;
+  }
+  items.owners = partial_->table.add(items, keys, partial_->keys.size(), !children_.empty());
+  items.owner_count = partial_->table.size();
+  for (const CollectorPointer& child : children_) {
+    child->collect(items);
+  }
+}
+
+std::shared_ptr<const Partial> BucketCollector::finish() {
+  partial_->table.seal();
+  for (const CollectorPointer& child : children_) {
+    partial_->children.push_back(child->finish());
+  }
+  return std::move(partial_);
+}
+
+void FieldBucketCollector::collect(const Selection& selection) {
+  std::uint32_t columns_with_values = 0;
+  bool may_repeat = false;
+  for (const ColumnReader* column : columns_) {
+    if (const BlockEntry* entry = column->head().find(selection.block)) {
+      may_repeat = may_repeat || ++columns_with_values > 1 || entry->has_several_per_row();
+    }
+  }
+  if (may_repeat) {
+    collect_without_repeats(selection);
+  } else {
+    picker_.for_each(columns_, selection, [&](const Picked& values) { add(values.items, keys_of(values)); });
+  }
+}
+
+void FieldBucketCollector::collect_without_repeats(const Selection& selection) {
+  std::vector<std::array<std::uint32_t, 3>> triples;
+  picker_.for_each(columns_, selection, [&](const Picked& values) {
+    const Labels value_keys = keys_of(values);
+    for (std::uint32_t item = 0; item < values.size(); ++item) {
+      triples.push_back({values.items.row_at(item), values.items.owners[item], value_keys[item]});
+    }
+  });
+  std::ranges::sort(triples);
+  triples.erase(std::unique(triples.begin(), triples.end()), triples.end());
+  std::vector<std::uint32_t> rows;
+  std::vector<std::uint32_t> owners;
+  std::vector<std::uint32_t> item_keys;
+  for (const auto& [row, owner, key] : triples) {
+    rows.push_back(row);
+    owners.push_back(owner);
+    item_keys.push_back(key);
+  }
+  add({selection.block, static_cast<std::uint32_t>(rows.size()), rows.data(), {owners.data()}, selection.owner_count},
+      {item_keys.data()});
+}
+
+std::vector<KeyTotal> totals_of(Parts parts) {
+  std::vector<KeyTotal> totals;
+  absl::flat_hash_map<std::string_view, std::uint32_t, TextHash, std::equal_to<>> places;
+  for (const Part& part : parts) {
+    const auto& partial = part.as<BucketsPartial>();
+    partial.table.for_each(part.owner, 1, [&](std::uint32_t key, std::uint32_t count) {
+      const std::string_view bytes = partial.keys.at(key);
+      const std::size_t place = parts.size() == 1 ? totals.size() : places.emplace(bytes, totals.size()).first->second;
+      if (place == totals.size()) {
+        totals.push_back({bytes});
+      }
+      totals[place].count += count;
+    });
+  }
+  return totals;
+}
+
+std::vector<Part> buckets_with(std::string_view key, Parts parts) {
+  std::vector<Part> buckets;
+  for (Part part : parts) {
+    const auto& partial = part.as<BucketsPartial>();
+    const std::optional<std::uint32_t> number = partial.keys.find(key);
+    if (const std::optional<std::uint32_t> bucket = number ? partial.table.find(part.owner, *number) : std::nullopt) {
+      part.owner = *bucket;
+      buckets.push_back(part);
+    }
+  }
+  return buckets;
+}
+
+std::uint64_t count_in(Parts buckets) {
+  std::uint64_t count = 0;
+  for (const Part& bucket : buckets) {
+    count += bucket.as<BucketsPartial>().table.count_of(bucket.owner);
+  }
+  return count;
+}
+
+AggregationResult reduce_child(const Reduction& reduction, std::size_t child, Parts buckets) {
+  std::vector<Part> parts(buckets.begin(), buckets.end());
+  for (Part& part : parts) {
+    part.partial = part.as<BucketsPartial>().children[child].get();
+  }
+  return reduce({reduction.aggregation.children[child], parts, reduction.budget});
+}
+
+Bucket reduce_bucket(const Reduction& reduction, std::string_view key_bytes, Value shown_key) {
+  const std::vector<Part> buckets = buckets_with(key_bytes, reduction.parts);
+  Bucket bucket{std::move(shown_key), count_in(buckets), {}};
+  for (std::size_t child = 0; child < reduction.aggregation.children.size(); ++child) {
+    bucket.children.push_back(reduce_child(reduction, child, buckets));
+  }
+  return bucket;
+}
+
+}  // namespace millrace::splitindex

@@ -1,0 +1,79 @@
+#pragma once
+
+// What all aggregations that make buckets share.
+
+#include <cstdint>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "splitindex/collect/bucket_table.hpp"
+#include "splitindex/collect/collector.hpp"
+
+namespace millrace::splitindex {
+
+struct BucketsPartial final : Partial {
+  explicit BucketsPartial(bool has_one_owner) : table(has_one_owner) {}
+
+  BucketKeys keys;
+  BucketTable table;
+  std::vector<std::shared_ptr<const Partial>> children;
+};
+
+class BucketCollector : public Collector {
+ public:
+  explicit BucketCollector(const CollectorSetup& setup, bool has_one_key = false);
+
+  std::shared_ptr<const Partial> finish() final;
+
+ protected:
+  BucketKeys& keys() { return partial_->keys; }
+
+  /// Puts the items in the buckets of their keys, and hands them on to the children.
+  void add(Selection items, Labels keys);
+
+ private:
+  std::shared_ptr<BucketsPartial> partial_;
+  std::vector<CollectorPointer> children_;
+};
+
+/// Puts a document in the bucket of each of its values in a field, once.
+class FieldBucketCollector : public BucketCollector {
+ public:
+  FieldBucketCollector(const CollectorSetup& setup, Columns columns)
+      : BucketCollector(setup), columns_(std::move(columns)) {}
+
+  void collect(const Selection& selection) final;
+
+ protected:
+  /// The keys of the values, valid until the next call.
+  virtual Labels keys_of(const Picked& values) = 0;
+
+  Columns columns_;
+  ValuePicker picker_;
+
+ private:
+  void collect_without_repeats(const Selection& selection);
+};
+
+/// A key as `bytes_of` gives it, with its count in all parts.
+struct KeyTotal {
+  std::string_view key;
+  std::uint64_t count = 0;
+};
+
+/// In no order.
+std::vector<KeyTotal> totals_of(Parts parts);
+
+/// The parts that have a key, each with its bucket as the owner.
+std::vector<Part> buckets_with(std::string_view key, Parts parts);
+
+std::uint64_t count_in(Parts buckets);
+
+/// Reduces one child of an aggregation over some of its buckets.
+AggregationResult reduce_child(const Reduction& reduction, std::size_t child, Parts buckets);
+
+/// Joins the buckets that the parts have for one key. The budget is the caller's to spend.
+Bucket reduce_bucket(const Reduction& reduction, std::string_view key_bytes, Value shown_key);
+
+}  // namespace millrace::splitindex

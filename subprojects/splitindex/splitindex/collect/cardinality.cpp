@@ -1,0 +1,129 @@
+#include <absl/container/flat_hash_set.h>
+
+#include <cmath>
+
+#include "base/checksum.hpp"
+#include "splitindex/codec/hyperloglog.hpp"
+#include "splitindex/collect/metric_collector.hpp"
+#include "splitindex/collect/value_bytes.hpp"
+
+namespace millrace::splitindex {
+namespace {
+
+class DistinctHashes {
+ public:
+  void add(std::uint64_t hash) {
+    if (sketch_) {
+      sketch_->add(hash);
+    } else if (kept_.insert(hash).second && kept_.size() > most_kept) {
+      start_sketch();
+    }
+  }
+
+  void merge(const DistinctHashes& other) {
+    if (other.sketch_) {
+      start_sketch();
+      sketch_->merge(*other.sketch_);
+    }
+    for (const std::uint64_t hash : other.kept_) {
+      add(hash);
+    }
+  }
+
+  /// Spares the exact set if it is sure to overflow.
+  void expect(std::size_t distinct_count) {
+    if (distinct_count > most_kept) {
+      start_sketch();
+    }
+  }
+
+  [[nodiscard]] std::uint64_t count() const { return sketch_ ? std::llround(sketch_->estimate()) : kept_.size(); }
+
+ private:
+  static constexpr std::size_t most_kept = 3000;
+
+  void start_sketch() {
+    if (!sketch_) {
+      sketch_ = std::make_unique<HyperLogLog<14>>();
+      for (const std::uint64_t hash : std::exchange(kept_, {})) {
+        sketch_->add(hash);
+      }
+    }
+  }
+
+  absl::flat_hash_set<std::uint64_t> kept_;
+  std::unique_ptr<HyperLogLog<14>> sketch_;  ///< In place of the hashes, once they are too many.
+};
+
+class CardinalityCollector final : public MetricCollector<DistinctHashes> {
+ public:
+  explicit CardinalityCollector(const CollectorSetup& setup)
+      : MetricCollector(setup), has_one_owner_(setup.has_one_owner) {
+    if (const auto found = std::ranges::find_if(columns_, &ColumnReader::has_whole_strings); found != columns_.end()) {
+      by_ordinal_ = *found;
+      by_ordinal_->dictionary().wish(by_ordinal_->dictionary().all());
+    }
+  }
+
+  std::shared_ptr<const Partial> finish() override {
+    if (!seen_.empty()) {
+      DistinctHashes& hashes = states().front();
+      hashes.expect(std::ranges::count(seen_, 1));
+      by_ordinal_->dictionary().for_each_page(by_ordinal_->dictionary().all(), [&](const auto& page, auto first) {
+        for (std::uint32_t index = 0; index < page.size(); ++index) {
+          if (seen_[first + index] != 0) {
+            hashes.add(checksum(page[index]));
+          }
+        }
+      });
+    }
+    return MetricCollector::finish();
+  }
+
+ private:
+  void add(const Picked& values) override {
+    const Labels owners = values.items.owners;
+    if (&values.column != by_ordinal_) {
+      for (std::uint32_t item = 0; item < values.size(); ++item) {
+        states()[owners[item]].add(
+            checksum(bytes_of(values.column.value(values.entry, values.index_at(item)), buffer_)));
+      }
+      return;
+    }
+    const std::span<const std::uint32_t> ordinals = picker_.codes(values);
+    if (has_one_owner_) {
+      seen_.resize(by_ordinal_->dictionary().size());
+      std::uint8_t* seen = seen_.data();
+      for (const std::uint32_t ordinal : ordinals) {
+        seen[ordinal] = 1;
+      }
+      return;
+    }
+    hashes_.resize(by_ordinal_->dictionary().size());
+    for (std::size_t item = 0; item < ordinals.size(); ++item) {
+      std::uint64_t& hash = hashes_[ordinals[item]];
+      if (hash == 0) {
+        hash = checksum(by_ordinal_->dictionary().at(ordinals[item]));
+      }
+      states()[owners[item]].add(hash);
+    }
+  }
+
+  bool has_one_owner_;
+  ColumnReader* by_ordinal_ = nullptr;  ///< Each entry of this column's dictionary is hashed once.
+  std::vector<std::uint8_t> seen_;
+  std::vector<std::uint64_t> hashes_;
+  std::string buffer_;
+};
+
+}  // namespace
+
+CollectorPointer make_collector(const CardinalityAggregation& /*kind*/, const CollectorSetup& setup) {
+  return std::make_unique<CardinalityCollector>(setup);
+}
+
+Count reduce(const CardinalityAggregation& /*kind*/, const Reduction& reduction) {
+  return {merge_states<DistinctHashes>(reduction.parts).count()};
+}
+
+}  // namespace millrace::splitindex

@@ -1,0 +1,38 @@
+#include "splitindex/collect/collector.hpp"
+
+#include "splitindex/failure.hpp"
+
+namespace millrace::splitindex {
+
+void BucketBudget::spend(std::size_t buckets) {
+  spent_ += buckets;
+  if (spent_ > limit_) {
+    throw Failure({ErrorKind::too_large, fmt::format("the answer would have more than {} buckets", limit_)});
+  }
+}
+
+std::vector<CollectorPointer> make_collectors(std::span<const Aggregation> aggregations, SplitReader& split,
+                                              bool has_one_owner) {
+  std::vector<CollectorPointer> collectors;
+  for (const Aggregation& aggregation : aggregations) {
+    const CollectorSetup setup{aggregation, split, has_one_owner};
+    split.loader().carry_on([&] {
+      collectors.push_back(std::visit([&](const auto& kind) { return make_collector(kind, setup); }, aggregation.kind));
+    });
+  }
+  return collectors;
+}
+
+AggregationResult reduce(const Reduction& reduction) {
+  return std::visit([&](const auto& kind) { return AggregationResult{reduce(kind, reduction)}; },
+                    reduction.aggregation.kind);
+}
+
+void add_columns_read(std::span<const Aggregation> aggregations, SplitReader& split, Columns& columns) {
+  for (const Aggregation& aggregation : aggregations) {
+    std::ranges::copy(split.columns_of(aggregation.field), std::back_inserter(columns));
+    add_columns_read(aggregation.children, split, columns);
+  }
+}
+
+}  // namespace millrace::splitindex

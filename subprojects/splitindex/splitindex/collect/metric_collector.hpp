@@ -1,0 +1,57 @@
+#pragma once
+
+// What all aggregations that give one figure for each owner share.
+
+#include <memory>
+#include <vector>
+
+#include "splitindex/collect/collector.hpp"
+
+namespace millrace::splitindex {
+
+template <class State>
+struct MetricPartial final : Partial {
+  std::vector<State> by_owner;
+};
+
+template <class State>
+class MetricCollector : public Collector {
+ public:
+  explicit MetricCollector(const CollectorSetup& setup) : columns_(setup.split.columns_of(setup.aggregation.field)) {}
+
+  void collect(const Selection& selection) final {
+    states().resize(selection.owner_count);
+    picker_.for_each(columns_, selection, [&](const Picked& values) { add(values); });
+  }
+
+  std::shared_ptr<const Partial> finish() override { return std::move(partial_); }
+
+ protected:
+  virtual void add(const Picked& values) = 0;
+
+  std::vector<State>& states() { return partial_->by_owner; }
+
+  void drop_strings() {
+    std::erase_if(columns_, [](const ColumnReader* column) { return column->type() == ColumnType::string; });
+  }
+
+  Columns columns_;
+  ValuePicker picker_;
+
+ private:
+  std::shared_ptr<MetricPartial<State>> partial_ = std::make_shared<MetricPartial<State>>();
+};
+
+/// Merges the states of the parts, in order.
+template <class State>
+State merge_states(Parts parts) {
+  State merged;
+  for (const Part& part : parts) {
+    if (const auto& states = part.as<MetricPartial<State>>().by_owner; part.owner < states.size()) {
+      merged.merge(states[part.owner]);
+    }
+  }
+  return merged;
+}
+
+}  // namespace millrace::splitindex

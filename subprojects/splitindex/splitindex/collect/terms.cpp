@@ -1,0 +1,173 @@
+#include <absl/container/flat_hash_set.h>
+
+#include <algorithm>
+#include <functional>
+#include <limits>
+#include <queue>
+
+#include "splitindex/collect/bucket_collector.hpp"
+#include "splitindex/collect/value_bytes.hpp"
+
+namespace millrace::splitindex {
+namespace {
+
+class TermsCollector final : public FieldBucketCollector {
+ public:
+  explicit TermsCollector(const CollectorSetup& setup)
+      : FieldBucketCollector(setup, setup.split.columns_of(setup.aggregation.field)) {
+    if (const auto found = std::ranges::find_if(columns_, &ColumnReader::has_whole_strings); found != columns_.end()) {
+      by_ordinal_ = *found;
+      keys().start_with((*found)->dictionary().load_all());
+    }
+  }
+
+ private:
+  static constexpr std::uint32_t unknown = std::numeric_limits<std::uint32_t>::max();
+
+  Labels keys_of(const Picked& values) override {
+    ColumnReader& column = values.column;
+    if (column.has_keys() && values.entry.least == values.entry.greatest) {
+      return {.all = keys().number_of(column.value_of(values.entry.least))};
+    }
+    if (&column == by_ordinal_) {
+      return {picker_.codes(values).data()};
+    }
+    std::uint32_t* out = keys_.with_room(values.size());
+    const Block& block = column.block(values.entry);
+    if (column.has_keys() && block.greatest_offset < std::uint64_t{4} * values.size()) {
+      by_offset_.assign(block.greatest_offset + 1, unknown);
+      std::ranges::transform(picker_.codes(values), out, [&](std::uint32_t offset) {
+        std::uint32_t& key = by_offset_[std::min<std::uint64_t>(offset, block.greatest_offset)];
+        return key != unknown ? key : key = number_of(column, block.key_of(offset));
+      });
+    } else if (column.has_keys()) {
+      std::ranges::transform(picker_.keys(values), out, [&](Key key) { return number_of(column, key); });
+    } else {
+      for (std::uint32_t item = 0; item < values.size(); ++item) {
+        out[item] = keys().number_of(column.text(values.entry, values.index_at(item)));
+      }
+    }
+    return {out};
+  }
+
+  std::uint32_t number_of(ColumnReader& column, Key key) {
+    if (const auto known = numbers_.find(std::pair(&column, key)); known != numbers_.end()) {
+      return known->second;
+    }
+    return numbers_[std::pair(&column, key)] = keys().number_of(column.value_of(key));
+  }
+
+  const ColumnReader* by_ordinal_ = nullptr;  ///< The column whose dictionary the keys start with.
+  absl::flat_hash_map<std::pair<ColumnReader*, Key>, std::uint32_t> numbers_;
+  std::vector<std::uint32_t> by_offset_;
+  Scratch<std::uint32_t> keys_;
+};
+
+/// The greatest count that so many of the counts reach, or zero if there are fewer.
+class Threshold {
+ public:
+  explicit Threshold(std::size_t rank) : rank_(rank) {}
+
+  void add(std::uint64_t count) {
+    if (count > value()) {
+      greatest_.push(count);
+      if (greatest_.size() > rank_) {
+        greatest_.pop();
+      }
+    }
+  }
+
+  [[nodiscard]] std::uint64_t value() const { return greatest_.size() < rank_ ? 0 : greatest_.top(); }
+
+ private:
+  std::size_t rank_;
+  std::priority_queue<std::uint64_t, std::vector<std::uint64_t>, std::greater<>> greatest_;
+};
+
+/// The exact totals of the keys that reach a count in some part; or nothing, if there are over `most` of them.
+std::optional<std::vector<KeyTotal>> totals_reaching(std::uint64_t count, Parts parts, std::size_t most) {
+  absl::flat_hash_set<std::string_view, TextHash, std::equal_to<>> keys;
+  for (const Part& part : parts) {
+    const auto& partial = part.as<BucketsPartial>();
+    partial.table.for_each(part.owner, count, [&](std::uint32_t key, std::uint32_t /*count*/) {
+      if (keys.size() <= most) {
+        keys.insert(partial.keys.at(key));
+      }
+    });
+  }
+  if (keys.size() > most) {
+    return std::nullopt;
+  }
+  std::vector<KeyTotal> totals;
+  totals.reserve(keys.size());
+  for (const std::string_view key : keys) {
+    totals.push_back({key, count_in(buckets_with(key, parts))});
+  }
+  return totals;
+}
+
+/// Totals that include the `size` greatest, found in rounds. The leaders of the largest part give a count that `size`
+/// keys are known to reach; and a key that reaches it in all has at least an equal share of it in some part.
+std::vector<KeyTotal> leading_totals(Parts parts, std::size_t size) {
+  constexpr std::size_t merges_per_look_up = 4;
+  std::size_t bucket_count = 0;
+  for (const Part& part : parts) {
+    bucket_count += part.as<BucketsPartial>().table.size_of(part.owner);
+  }
+  const std::size_t most_keys = parts.empty() ? 0 : bucket_count / parts.size() / merges_per_look_up;
+  if (most_keys <= size || size == 0) {
+    return totals_of(parts);
+  }
+
+  const Part& largest = *std::ranges::max_element(
+      parts, {}, [](const Part& part) { return part.as<BucketsPartial>().table.size_of(part.owner); });
+  const auto& partial = largest.as<BucketsPartial>();
+  Threshold local(size);
+  partial.table.for_each(largest.owner, 1, [&](std::uint32_t /*key*/, std::uint32_t count) { local.add(count); });
+  Threshold known(size);
+  std::size_t look_ups = 0;
+  partial.table.for_each(largest.owner, local.value(), [&](std::uint32_t key, std::uint32_t /*count*/) {
+    if (++look_ups <= 2 * size) {
+      known.add(count_in(buckets_with(partial.keys.at(key), parts)));
+    }
+  });
+  const std::uint64_t share = (known.value() + parts.size() - 1) / parts.size();
+  std::optional<std::vector<KeyTotal>> totals = totals_reaching(share, parts, most_keys);
+  return totals ? std::move(*totals) : totals_of(parts);
+}
+
+}  // namespace
+
+CollectorPointer make_collector(const TermsAggregation& /*kind*/, const CollectorSetup& setup) {
+  return std::make_unique<TermsCollector>(setup);
+}
+
+Buckets reduce(const TermsAggregation& kind, const Reduction& reduction) {
+  const bool by_count = kind.order_by == TermsAggregation::OrderBy::count;
+  std::vector<KeyTotal> totals =
+      by_count && kind.descending ? leading_totals(reduction.parts, kind.size) : totals_of(reduction.parts);
+  std::erase_if(totals, [&](const KeyTotal& total) { return total.count < kind.min_document_count; });
+  const auto comes_first = [&](const KeyTotal& left, const KeyTotal& right) {
+    if (by_count && left.count != right.count) {
+      return (left.count > right.count) == kind.descending;
+    }
+    const ValueView left_key = value_of_bytes(left.key);
+    const ValueView right_key = value_of_bytes(right.key);
+    return !by_count && kind.descending ? right_key < left_key : left_key < right_key;
+  };
+  const std::size_t shown = std::min(kind.size, totals.size());
+  reduction.budget.spend(shown);
+  std::ranges::partial_sort(totals, totals.begin() + shown, comes_first);
+
+  Buckets result;
+  for (const Part& part : reduction.parts) {
+    result.other_document_count += part.as<BucketsPartial>().table.total_of(part.owner);
+  }
+  for (const KeyTotal& total : std::span(totals).first(shown)) {
+    result.buckets.push_back(reduce_bucket(reduction, total.key, to_value(value_of_bytes(total.key))));
+    result.other_document_count -= total.count;
+  }
+  return result;
+}
+
+}  // namespace millrace::splitindex

@@ -1,0 +1,38 @@
+#pragma once
+
+// A shape is a document with its values taken out: one byte for each token, in order.
+//
+//     { } [ ]     as in JSON
+//     n           null
+//     k KEY       a key, as a varint length and its unescaped bytes
+//     0 to 5      the next value of the column of this `ColumnType` whose path is the keys so far, joined by dots
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "splitindex/document/column_type.hpp"
+
+namespace millrace::splitindex {
+
+inline constexpr char null_token = 'n';
+inline constexpr char key_token = 'k';
+
+/// How to write a document of one shape.
+struct Recipe {
+  struct Step {
+    std::string before;  ///< JSON text up to the value.
+    std::string path;
+    ColumnType type = ColumnType::string;
+  };
+
+  std::vector<Step> steps;
+  std::string after;
+};
+
+Recipe recipe_of(std::string_view shape);
+
+/// Writes text as a JSON string, with its quotes.
+void append_json_string(std::string_view text, std::string& out);
+
+}  // namespace millrace::splitindex

@@ -1,0 +1,30 @@
+#include "splitindex/document/value.hpp"
+
+#include <fmt/compile.h>
+
+#include "splitindex/document/date_text.hpp"
+#include "splitindex/document/number_text.hpp"
+
+namespace millrace::splitindex {
+
+std::optional<Number> parse_number(std::string_view text) {
+  const std::optional<ColumnType> type = classify_number(text);
+  if (!type) {
+    return std::nullopt;
+  }
+  return number_of_key(*type, number_key(*type, text));
+}
+
+std::optional<Instant> parse_instant(std::string_view text) {
+  const std::optional<SpelledDate> date = read_date(text);
+  if (!date) {
+    return std::nullopt;
+  }
+  return date->instant;
+}
+
+std::string to_string(DocumentId id) {
+  return fmt::format(FMT_COMPILE("{:016x}-{:x}"), id.origin, id.sequence);
+}
+
+}  // namespace millrace::splitindex

@@ -1,0 +1,56 @@
+#include "splitindex/file/column_reader.hpp"
+
+#include "splitindex/failure.hpp"
+#include "splitindex/text/line_template.hpp"
+
+namespace millrace::splitindex {
+
+std::string_view FilterPage::part_of(const BlockEntry& entry) const {
+  expect_intact(std::size_t{entry.filter_offset} + entry.filter_part_bytes <= bytes.size(), "a filter is cut short");
+  return std::string_view(bytes).substr(entry.filter_offset, entry.filter_part_bytes);
+}
+
+void ColumnReader::load_block(const BlockEntry& entry) {
+  block_ = loader_.load<Block>(entry.page, head_, entry);
+  block_entry_ = &entry;
+}
+
+const StringsPage& ColumnReader::variables(const StringsEntry& entry) {
+  if (&entry != variables_entry_) {
+    variables_ = loader_.load<StringsPage>(entry.page, entry.count);
+    variables_entry_ = &entry;
+  }
+  return *variables_;
+}
+
+std::string_view ColumnReader::text(const BlockEntry& entry, std::uint32_t index) {
+  text_.clear();
+  if (type() != ColumnType::string) {
+    block(entry).append_spelling(type(), index, text_);
+    return text_;
+  }
+  const std::uint32_t ordinal = block(entry).codes[index];
+  if (entry.variables.empty()) {
+    return dictionary_.at(ordinal);
+  }
+  const StringsEntry& page = entry.variables[page_holding(entry.variables, index)];
+  append_line(dictionary_.at(ordinal), variables(page)[index - page.first], text_);
+  return text_;
+}
+
+ValueView ColumnReader::value(const BlockEntry& entry, std::uint32_t index) {
+  return type() == ColumnType::string ? text(entry, index) : value_of(block(entry).key_at(index));
+}
+
+ValueView ColumnReader::value_of(Key key) {
+  return type() == ColumnType::string ? dictionary_.at(static_cast<std::uint32_t>(key)) : value_of_key(type(), key);
+}
+
+void ColumnReader::wish(const BlockEntry& entry) {
+  loader_.wish(entry.page);
+  for (const StringsEntry& page : entry.variables) {
+    loader_.wish(page.page);
+  }
+}
+
+}  // namespace millrace::splitindex

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "splitindex/codec/block.hpp"
+#include "splitindex/file/dictionary_reader.hpp"
+#include "splitindex/file/page_loader.hpp"
+
+namespace millrace::splitindex {
+
+/// One page of a column's variable filter.
+struct FilterPage {
+  explicit FilterPage(std::string_view page) : bytes(page) {}
+
+  [[nodiscard]] std::size_t memory_bytes() const { return bytes.size(); }
+  [[nodiscard]] std::string_view part_of(const BlockEntry& entry) const;
+
+  std::string bytes;
+};
+
+/// Reads one column. A block, a page or a text that it gives is valid until it is asked for another.
+class ColumnReader {
+ public:
+  ColumnReader(PageLoader& loader, const ColumnHead& head)
+      : loader_(loader), head_(head), dictionary_(loader, head.dictionary), word_index_(loader, head.word_index) {}
+
+  [[nodiscard]] PageLoader& loader() const { return loader_; }
+  [[nodiscard]] const ColumnHead& head() const { return head_; }
+  [[nodiscard]] ColumnType type() const { return head_.name.type; }
+  /// Whether equal values have equal keys and keys sort as values do, as in all but templated columns.
+  [[nodiscard]] bool has_keys() const { return !head_.is_templated; }
+  /// Whether its keys are ordinals of whole strings.
+  [[nodiscard]] bool has_whole_strings() const { return type() == ColumnType::string && has_keys(); }
+
+  DictionaryReader& dictionary() { return dictionary_; }
+  DictionaryReader& word_index() { return word_index_; }
+
+  const Block& block(const BlockEntry& entry) {
+    if (&entry != block_entry_) {
+      load_block(entry);
+    }
+    return *block_;
+  }
+
+  const StringsPage& variables(const StringsEntry& entry);
+
+  /// A value as it was spelled; a string without quotes or escapes.
+  std::string_view text(const BlockEntry& entry, std::uint32_t index);
+  ValueView value(const BlockEntry& entry, std::uint32_t index);
+  /// Only if it `has_keys`.
+  ValueView value_of(Key key);
+
+  /// Wishes for a block and all its variables.
+  void wish(const BlockEntry& entry);
+
+ private:
+  void load_block(const BlockEntry& entry);
+
+  PageLoader& loader_;
+  const ColumnHead& head_;
+  DictionaryReader dictionary_;
+  DictionaryReader word_index_;
+  const BlockEntry* block_entry_ = nullptr;
+  std::shared_ptr<const Block> block_;
+  const StringsEntry* variables_entry_ = nullptr;
+  std::shared_ptr<const StringsPage> variables_;
+  std::string text_;
+};
+
+}  // namespace millrace::splitindex

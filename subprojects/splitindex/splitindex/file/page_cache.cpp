@@ -1,0 +1,106 @@
+#include "splitindex/file/page_cache.hpp"
+
+#include <absl/container/flat_hash_map.h>
+
+#include <list>
+#include <mutex>
+#include <utility>
+
+#include "splitindex/file/split.hpp"
+
+namespace millrace::splitindex {
+
+class PageCache::Shard {
+ public:
+  explicit Shard(std::size_t capacity) : capacity_(capacity) {}
+
+  Page find(Place place) {
+    const std::scoped_lock lock(mutex_);
+    const auto pages = splits_.find(place.split);
+    if (pages == splits_.end()) {
+      return {};
+    }
+    const auto found = pages->second.find(place.offset);
+    if (found == pages->second.end()) {
+      return {};
+    }
+    by_last_use_.splice(by_last_use_.end(), by_last_use_, found->second);
+    return found->second->page;
+  }
+
+  void insert(Place place, Page page, std::size_t bytes) {
+    bytes += bookkeeping_bytes;
+    const std::scoped_lock lock(mutex_);
+    if (bytes > capacity_ || splits_[place.split].contains(place.offset)) {
+      return;
+    }
+    while (size_ + bytes > capacity_) {
+      const Place oldest = by_last_use_.front().place;
+      splits_[oldest.split].erase(oldest.offset);
+      drop(by_last_use_.begin());
+    }
+    size_ += bytes;
+    splits_[place.split][place.offset] = by_last_use_.insert(by_last_use_.end(), {place, std::move(page), bytes});
+  }
+
+  void forget(const void* split) {
+    const std::scoped_lock lock(mutex_);
+    if (const auto pages = splits_.extract(split)) {
+      for (const auto& [offset, entry] : pages.mapped()) {
+        drop(entry);
+      }
+    }
+  }
+
+ private:
+  static constexpr std::size_t bookkeeping_bytes = 384;
+
+  struct Entry {
+    Place place;
+    Page page;
+    std::size_t bytes = 0;
+  };
+
+  void drop(std::list<Entry>::iterator entry) {
+    size_ -= entry->bytes;
+    by_last_use_.erase(entry);
+  }
+
+  std::mutex mutex_;
+  std::size_t capacity_;
+  std::size_t size_ = 0;
+  std::list<Entry> by_last_use_;
+  absl::flat_hash_map<const void*, absl::flat_hash_map<std::uint64_t, std::list<Entry>::iterator>> splits_;
+};
+
+PageCache::PageCache(std::size_t capacity_bytes) {
+  for (auto& shard : shards_) {
+    shard = std::make_unique<Shard>(capacity_bytes / shards_.size());
+  }
+}
+
+PageCache::~PageCache() = default;
+
+PageCache::Shard& PageCache::shard_of(Place place) {
+  return *shards_[absl::HashOf(place.split, place.offset) % shards_.size()];
+}
+
+PageCache::Page PageCache::find(Place place) {
+  return shard_of(place).find(place);
+}
+
+void PageCache::insert(Place place, Page page, std::size_t bytes) {
+  shard_of(place).insert(place, std::move(page), bytes);
+}
+
+void PageCache::forget(const void* split) {
+  for (const auto& shard : shards_) {
+    shard->forget(split);
+  }
+}
+
+std::shared_ptr<PageCache> make_page_cache(std::size_t capacity_bytes) {
+  return std::make_shared<PageCache>(capacity_bytes);
+}
+
+}  // namespace millrace::splitindex

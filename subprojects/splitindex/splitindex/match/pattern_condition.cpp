@@ -1,0 +1,87 @@
+#include "splitindex/document/date_text.hpp"
+#include "splitindex/match/dictionary_search.hpp"
+#include "splitindex/match/text_condition.hpp"
+#include "splitindex/text/pattern.hpp"
+
+namespace millrace::splitindex {
+namespace {
+
+/// What the template of every line with this prefix starts with: the words before the first that could be a variable.
+std::string_view start_of_template(std::string_view prefix) {
+  prefix = prefix.substr(0, std::ranges::find_if(prefix, is_ascii_digit) - prefix.begin());
+  while (!prefix.empty() && is_ascii_word_character(prefix.back())) {
+    prefix.remove_suffix(1);
+  }
+  return prefix;
+}
+
+class FitsPattern final : public TextCondition {
+ public:
+  explicit FitsPattern(const TextPattern& query)
+      : pattern_(query), by_word_(query.scope == TextPattern::Scope::any_word) {}
+
+  bool matches(std::string_view text) override { return pattern_.matches(text); }
+
+  EntrySelection select(ColumnReader& strings) override {
+    if (!strings.head().is_templated) {
+      return select_values(strings);
+    }
+    if (by_word_ && strings.word_index().size() > 0) {
+      return select_by_words(strings);
+    }
+    return judge_entries(strings, strings.dictionary().starting_with(start_of_template(pattern_.prefix())), *this,
+                         [&](std::string_view entry) { return pattern_.judge(entry); });
+  }
+
+  [[nodiscard]] std::optional<KeyRange> dates() const override {
+    return may_be_in_date(pattern_.required_piece()) ? std::optional(KeyRange{}) : std::nullopt;
+  }
+
+ private:
+  EntrySelection select_values(ColumnReader& strings) {
+    EntrySelection selection(strings);
+    const OrdinalRange range = strings.dictionary().starting_with(pattern_.prefix());
+    if (pattern_.is_only_prefix()) {
+      selection.certain.add(range);
+      return selection;
+    }
+    for_each_entry_holding(strings.dictionary(), range, pattern_.required_piece(), pattern_.letter_case(),
+                           [&](std::uint32_t ordinal, std::string_view entry) {
+                             if (pattern_.matches(entry)) {
+                               selection.certain.add(ordinal);
+                             }
+                           });
+    return selection;
+  }
+
+  /// The words of templates come from the word index; only a variable can add to them.
+  EntrySelection select_by_words(ColumnReader& strings) {
+    EntrySelection selection(strings);
+    DictionaryReader& index = strings.word_index();
+    for_each_entry_holding(index, index.starting_with(pattern_.word_prefix()), {}, simd::Case::exact,
+                           [&](std::uint32_t /*ordinal*/, std::string_view entry) {
+                             if (pattern_.matches_word(entry.substr(0, entry.find('\0')))) {
+                               add_postings(entry, strings.head(), selection.certain);
+                             }
+                           });
+    if (!strings.head().filter.empty()) {
+      selection.possible = OrdinalSet::all(strings.dictionary().size());
+      selection.possible.remove(selection.certain);
+      if (is_stored_as_spelled(pattern_.required_piece())) {
+        selection.needles.emplace_back(pattern_.required_piece());
+      }
+    }
+    return selection;
+  }
+
+  Pattern pattern_;
+  bool by_word_;
+};
+
+}  // namespace
+
+ConditionPointer fits_pattern(const TextPattern& pattern) {
+  return std::make_shared<FitsPattern>(pattern);
+}
+
+}  // namespace millrace::splitindex

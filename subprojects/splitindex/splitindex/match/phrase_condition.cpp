@@ -1,0 +1,87 @@
+#include "splitindex/codec/variable_filter.hpp"
+#include "splitindex/document/date_text.hpp"
+#include "splitindex/match/dictionary_search.hpp"
+#include "splitindex/match/text_condition.hpp"
+
+namespace millrace::splitindex {
+namespace {
+
+class HasPhrase final : public TextCondition {
+ public:
+  explicit HasPhrase(const Phrase& phrase) : words_(phrase.words), test_(phrase.words) {}
+
+  bool matches(std::string_view text) override { return test_.matches(text); }
+
+  EntrySelection select(ColumnReader& strings) override {
+    const ColumnHead& head = strings.head();
+    if (words_.size() > 1) {
+      strings.dictionary().wish_if_small();
+    }
+    EntrySelection selection(strings);
+    OrdinalSet with_all_words = OrdinalSet::all(head.dictionary.size());
+    OrdinalSet with_fixed_words = with_all_words;
+    bool may_use_variables = false;
+    for (const std::string& word : words_) {
+      const bool may_vary = !head.filter.empty() && may_be_variable(word);
+      if (may_vary) {
+        strings.loader().wish(head.filter[filter_part_of(variable_hash(word))]);
+      }
+      OrdinalSet entries(head.dictionary.size());
+      strings.loader().carry_on([&] { entries = entries_with_word(strings, word); });
+      with_all_words.keep(entries);
+      if (!may_vary) {
+        with_fixed_words.keep(entries);
+      } else if (words_.size() == 1 || entries.empty()) {
+        require_variable(word, selection);
+      }
+      may_use_variables = may_use_variables || may_vary;
+    }
+    selection.certain = words_.size() == 1 ? std::move(with_all_words) : those_in_order(strings, with_all_words);
+    if (may_use_variables) {
+      selection.possible = std::move(with_fixed_words);
+      selection.possible.remove(selection.certain);
+    }
+    return selection;
+  }
+
+  [[nodiscard]] std::optional<KeyRange> dates() const override {
+    return std::ranges::all_of(words_, may_be_in_date) ? std::optional(KeyRange{}) : std::nullopt;
+  }
+
+ private:
+  static void require_variable(const std::string& word, EntrySelection& selection) {
+    selection.variable_hashes.resize(1);
+    selection.variable_hashes.front().push_back(variable_hash(word));
+    std::vector<std::string> forms = stored_forms(word);
+    if (selection.needles.empty() || forms.front().size() > selection.needles.front().size()) {
+      selection.needles = std::move(forms);
+    }
+  }
+
+  OrdinalSet those_in_order(ColumnReader& strings, const OrdinalSet& entries) const {
+    DictionaryReader& dictionary = strings.dictionary();
+    OrdinalSet in_order(dictionary.size());
+    const bool had_pages = strings.loader().carry_on([&] {
+      entries.for_each([&](std::uint32_t ordinal) {
+        if (test_.matches(dictionary.at(ordinal))) {
+          in_order.add(ordinal);
+        }
+      });
+    });
+    if (!had_pages) {
+      entries.for_each([&](std::uint32_t ordinal) { dictionary.wish({ordinal, ordinal + 1}); });
+    }
+    return in_order;
+  }
+
+  std::span<const std::string> words_;
+  PhraseTest test_;
+};
+
+}  // namespace
+
+ConditionPointer has_phrase(const Phrase& phrase) {
+  return std::make_shared<HasPhrase>(phrase);
+}
+
+}  // namespace millrace::splitindex

@@ -1,0 +1,178 @@
+#include "splitindex/search/leaf_search.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/overloaded.hpp"
+#include "splitindex/collect/collector.hpp"
+#include "splitindex/failure.hpp"
+#include "splitindex/match/compile.hpp"
+#include "splitindex/rank/hit_ranker.hpp"
+
+namespace millrace::splitindex {
+namespace {
+
+using Blocks = std::vector<std::uint32_t>;
+
+/// Whether matching may have to read text, and so may take long to find even a few hits.
+bool may_read_text(const Query& query) {
+  const auto any = [](const std::vector<Query>& queries) { return std::ranges::any_of(queries, may_read_text); };
+  return std::visit(Overloaded{
+                        [&](const Boolean& node) { return any(node.must) || any(node.must_not) || any(node.should); },
+                        [](const TextPattern& /*node*/) { return true; },
+                        [](const TextRange& /*node*/) { return true; },
+                        [](const Phrase& node) { return node.words.size() > 1; },
+                        [](const auto& /*node*/) { return false; },
+                    },
+                    query.node);
+}
+
+/// The slice's share of the blocks that may have matches.
+Blocks blocks_to_search(const Matcher& matcher, const RowLayout& layout, Slice slice) {
+  Blocks blocks;
+  for (std::uint32_t block = 0; block < layout.block_count(); ++block) {
+    if (matcher.judge(block) != Verdict::none) {
+      blocks.push_back(block);
+    }
+  }
+  return {blocks.begin() + (blocks.size() * slice.index / slice.count),
+          blocks.begin() + (blocks.size() * (slice.index + 1) / slice.count)};
+}
+
+class Attempt {
+ public:
+  Attempt(const SearchSpec& spec, Matcher& matcher, SplitReader& split)
+      : spec_(spec), matcher_(matcher), split_(split), loader_(split.loader()), layout_(split.layout()) {}
+
+  /// Drops the blocks that turn out to have no match.
+  void count_and_aggregate(Blocks& blocks, LeafResult& result) {
+    const std::vector<CollectorPointer> collectors = make_collectors(spec_.aggregations, split_, true);
+    Columns columns;
+    add_columns_read(spec_.aggregations, split_, columns);
+    const bool can_collect = !loader_.has_missed();
+    std::erase_if(blocks, [&](std::uint32_t block) {
+      RowSet rows = RowSet::first(layout_.rows_in(block));
+      const bool is_matched = match(block, rows);
+      const std::uint32_t count = rows.count();
+      result.match_count += count;
+      if (count > 0 && !spec_.aggregations.empty() &&
+          !(can_collect && is_matched && collect(collectors, block, rows))) {
+        wish(columns, block);
+      }
+      return count == 0;
+    });
+    if (loader_.has_missed()) {
+      for (ColumnReader* column : columns) {
+        column->dictionary().wish_if_small();
+      }
+      return;
+    }
+    for (const CollectorPointer& collector : collectors) {
+      result.partials.push_back(collector->finish());
+    }
+  }
+
+  std::vector<Hit> find_hits(const Blocks& blocks) {
+    HitRanker ranker(spec_.sort, spec_.hit_count, spec_.after ? &*spec_.after : nullptr, split_);
+    std::vector<std::pair<std::pair<Rank, DocumentId>, std::uint32_t>> by_promise;
+    for (const std::uint32_t block : blocks) {
+      if (!ranker.is_passed(block)) {
+        by_promise.emplace_back(ranker.promise_of(block), block);
+      }
+    }
+    std::ranges::sort(by_promise);
+
+    // With pages missing, the heap cannot tell when to stop. The first guess is that the hits are in the best blocks.
+    std::size_t guesses = loader_.round() < 2 ? std::max<std::size_t>(spec_.hit_count, 16) : by_promise.size();
+    HitHeap heap;
+    for (const auto& [promise, block] : by_promise) {
+      if (!ranker.can_improve(heap, promise) || guesses == 0) {
+        break;
+      }
+      RowSet rows = RowSet::first(layout_.rows_in(block));
+      const bool is_done = loader_.carry_on([&] {
+        loader_.carry_on([&] { ranker.drop_hopeless(heap, block, rows); });
+        if (match(block, rows) && !rows.empty()) {
+          ranker.offer(select(block, rows), heap);
+        }
+      });
+      if (!is_done) {
+        ranker.wish(block);
+        --guesses;
+      }
+    }
+    std::vector<Hit> hits;
+    hits.reserve(heap.entries.size());
+    for (HitHeap::Entry& entry : heap.entries) {
+      hits.push_back(std::move(entry.hit));
+    }
+    return hits;
+  }
+
+ private:
+  bool match(std::uint32_t block, RowSet& rows) {
+    stop_if_asked(split_.stop());
+    return rows.empty() || loader_.carry_on([&] { matcher_.filter(block, rows); });
+  }
+
+  Selection select(std::uint32_t block, const RowSet& rows) {
+    return selector_.of(block, layout_.rows_in(block), rows);
+  }
+
+  bool collect(std::span<const CollectorPointer> collectors, std::uint32_t block, const RowSet& rows) {
+    const Selection selection = select(block, rows);
+    return loader_.carry_on([&] {
+      for (const CollectorPointer& collector : collectors) {
+        collector->collect(selection);
+      }
+    });
+  }
+
+  static void wish(const Columns& columns, std::uint32_t block) {
+    for (ColumnReader* column : columns) {
+      if (const BlockEntry* entry = column->head().find(block)) {
+        column->wish(*entry);
+      }
+    }
+  }
+
+  const SearchSpec& spec_;
+  Matcher& matcher_;
+  SplitReader& split_;
+  PageLoader& loader_;
+  const RowLayout& layout_;
+  Selector selector_;
+};
+
+}  // namespace
+
+std::uint32_t slice_count(const Split& split, const SearchSpec& spec, std::uint32_t threads) {
+  const bool reads_text = may_read_text(spec.query);
+  if (!spec.count && spec.aggregations.empty() && !reads_text) {
+    return 1;
+  }
+  const std::uint64_t rows_worth_a_thread = (reads_text ? 4 : 16) * max_block_rows;
+  return std::clamp<std::uint64_t>(split.document_count() / rows_worth_a_thread, 1, std::max(threads, 1U));
+}
+
+LeafSearch::LeafSearch(std::shared_ptr<const Split> split, std::shared_ptr<const SearchSpec> spec, Slice slice)
+    : SplitTask(std::move(split)), spec_(std::move(spec)), slice_(slice) {}
+
+void LeafSearch::attempt(PageLoader& pages, const std::stop_token& stop) {
+  result_ = {};
+  SplitReader split(pages, stop);
+  const MatcherPointer matcher = compile(spec_->query, split);
+  if (!matcher || pages.has_missed()) {
+    return;
+  }
+  Blocks blocks = blocks_to_search(*matcher, split.layout(), slice_);
+  Attempt attempt(*spec_, *matcher, split);
+  if (!blocks.empty() && (spec_->count || !spec_->aggregations.empty())) {
+    attempt.count_and_aggregate(blocks, result_);
+  }
+  if (!blocks.empty() && spec_->hit_count > 0) {
+    result_.hits = attempt.find_hits(blocks);
+  }
+}
+
+}  // namespace millrace::splitindex

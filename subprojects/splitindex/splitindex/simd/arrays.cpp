@@ -1,0 +1,178 @@
+#include "splitindex/simd/arrays.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "splitindex/simd/arrays.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+// Most of these loops are plain enough for the compiler to vectorize, once for each of Highway's targets.
+HWY_BEFORE_NAMESPACE();
+namespace millrace::splitindex::simd::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+Extremes extremes(std::span<const std::uint32_t> values) {
+  std::uint32_t least = values.front();
+  std::uint32_t greatest = least;
+  for (const std::uint32_t value : values) {
+    least = std::min(least, value);
+    greatest = std::max(greatest, value);
+  }
+  return {least, greatest};
+}
+
+void tally(std::span<const std::uint32_t> values, std::uint32_t* counts) {
+  if (values.empty()) {
+    return;
+  }
+  // With few distinct values a pass for each is faster than increments that wait for each other.
+  if (const auto [least, greatest] = extremes(values); greatest - least < 8) {
+    for (std::uint32_t wanted = least; wanted <= greatest; ++wanted) {
+      std::uint32_t count = 0;
+      for (const std::uint32_t value : values) {
+        count += value == wanted ? 1 : 0;
+      }
+      counts[wanted] += count;
+    }
+    return;
+  }
+  for (const std::uint32_t value : values) {
+    ++counts[value];
+  }
+}
+
+void label(std::span<const std::uint32_t> values, std::span<const std::uint32_t> thresholds,
+           const std::uint32_t* labels, std::uint32_t* HWY_RESTRICT out) {
+  std::fill_n(out, values.size(), labels[0]);
+  for (const std::uint32_t threshold : thresholds) {
+    const std::uint32_t reached = *++labels;
+    for (std::size_t index = 0; index < values.size(); ++index) {
+      out[index] = values[index] >= threshold ? reached : out[index];
+    }
+  }
+}
+
+void scale(std::span<const std::uint32_t> values, double base, double step, double divisor, double* out) {
+  for (std::size_t index = 0; index < values.size(); ++index) {
+    out[index] = (base + (values[index] * step)) / divisor;
+  }
+}
+
+void gather(const std::uint32_t* HWY_RESTRICT table, std::span<const std::uint32_t> indexes,
+            std::uint32_t* HWY_RESTRICT out) {
+  for (std::size_t index = 0; index < indexes.size(); ++index) {
+    out[index] = table[indexes[index]];
+  }
+}
+
+void grid_cells(std::span<const std::uint32_t> rows, const std::uint32_t* columns, std::uint32_t width,
+                std::uint32_t origin, std::uint32_t* HWY_RESTRICT out) {
+  for (std::size_t index = 0; index < rows.size(); ++index) {
+    out[index] = (rows[index] * width) + columns[index] - origin;
+  }
+}
+
+Summary summarize(std::span<const double> values) {
+  const hn::ScalableTag<double> tag;
+  Summary summary;
+  auto sums = hn::Zero(tag);
+  auto squares = hn::Zero(tag);
+  auto least = hn::Set(tag, summary.least);
+  auto greatest = hn::Set(tag, summary.greatest);
+  for (; values.size() >= hn::Lanes(tag); values = values.subspan(hn::Lanes(tag))) {
+    const auto some = hn::LoadU(tag, values.data());
+    sums = hn::Add(sums, some);
+    squares = hn::MulAdd(some, some, squares);
+    least = hn::Min(least, some);
+    greatest = hn::Max(greatest, some);
+  }
+  summary = {hn::GetLane(hn::SumOfLanes(tag, sums)), hn::GetLane(hn::SumOfLanes(tag, squares)),
+             hn::GetLane(hn::MinOfLanes(tag, least)), hn::GetLane(hn::MaxOfLanes(tag, greatest))};
+  for (const double value : values) {
+    summary.add(value);
+  }
+  return summary;
+}
+
+std::size_t list_bits(std::span<const std::uint64_t> bits, std::uint32_t* places) {
+  const hn::CappedTag<std::uint32_t, 16> tag;
+  std::size_t count = 0;
+  for (std::uint32_t word = 0; word < bits.size(); ++word) {
+    for (std::uint32_t bit = 0; bit < 64 && bits[word] != 0; bit += hn::Lanes(tag)) {
+      const std::uint64_t lane_bits = bits[word] >> bit;
+      const auto wanted = hn::LoadMaskBits(tag, reinterpret_cast<const std::uint8_t*>(&lane_bits));
+      hn::StoreU(hn::Compress(hn::Add(hn::Iota(tag, 0), hn::Set(tag, (word * 64) + bit)), wanted), tag, places + count);
+      count += hn::CountTrue(tag, wanted);
+    }
+  }
+  return count;
+}
+
+std::size_t count_bits(std::span<const std::uint64_t> bits) {
+  std::size_t count = 0;
+  for (const std::uint64_t word : bits) {
+    count += hwy::PopCount(word);
+  }
+  return count;
+}
+
+}  // namespace millrace::splitindex::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace millrace::splitindex::simd {
+
+HWY_EXPORT(extremes);
+HWY_EXPORT(tally);
+HWY_EXPORT(label);
+HWY_EXPORT(scale);
+HWY_EXPORT(gather);
+HWY_EXPORT(grid_cells);
+HWY_EXPORT(summarize);
+HWY_EXPORT(list_bits);
+HWY_EXPORT(count_bits);
+
+Extremes extremes(std::span<const std::uint32_t> values) {
+  return HWY_DYNAMIC_DISPATCH(extremes)(values);
+}
+
+void tally(std::span<const std::uint32_t> values, std::uint32_t* counts) {
+  HWY_DYNAMIC_DISPATCH(tally)(values, counts);
+}
+
+void label(std::span<const std::uint32_t> values, std::span<const std::uint32_t> thresholds,
+           const std::uint32_t* labels, std::uint32_t* out) {
+  HWY_DYNAMIC_DISPATCH(label)(values, thresholds, labels, out);
+}
+
+void scale(std::span<const std::uint32_t> values, double base, double step, double divisor, double* out) {
+  HWY_DYNAMIC_DISPATCH(scale)(values, base, step, divisor, out);
+}
+
+void gather(const std::uint32_t* table, std::span<const std::uint32_t> indexes, std::uint32_t* out) {
+  HWY_DYNAMIC_DISPATCH(gather)(table, indexes, out);
+}
+
+void grid_cells(std::span<const std::uint32_t> rows, const std::uint32_t* columns, std::uint32_t width,
+                std::uint32_t origin, std::uint32_t* out) {
+  HWY_DYNAMIC_DISPATCH(grid_cells)(rows, columns, width, origin, out);
+}
+
+Summary summarize(std::span<const double> values) {
+  return HWY_DYNAMIC_DISPATCH(summarize)(values);
+}
+
+std::size_t list_bits(std::span<const std::uint64_t> bits, std::uint32_t* places) {
+  return HWY_DYNAMIC_DISPATCH(list_bits)(bits, places);
+}
+
+std::size_t count_bits(std::span<const std::uint64_t> bits) {
+  return HWY_DYNAMIC_DISPATCH(count_bits)(bits);
+}
+
+}  // namespace millrace::splitindex::simd
+#endif

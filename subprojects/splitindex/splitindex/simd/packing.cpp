@@ -1,0 +1,149 @@
+#include "splitindex/simd/packing.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "splitindex/simd/packing.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace millrace::splitindex::simd::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+using Tag = hn::CappedTag<std::uint32_t, group_size>;
+using Vector = hn::Vec<Tag>;
+constexpr Tag tag;
+
+/// Reads packed values, without their base.
+class Lanes {
+ public:
+  explicit Lanes(const Packed& packed)
+      : words_(packed.words),
+        width_(packed.width),
+        mask_(static_cast<std::uint32_t>((std::uint64_t{1} << packed.width) - 1)) {}
+
+  [[nodiscard]] HWY_INLINE Vector load(std::size_t group, std::size_t lane) const {
+    const std::size_t bit = group * width_;
+    const std::uint32_t* at = words_ + (bit / 32 * group_size) + lane;
+    const int shift = static_cast<int>(bit % 32);
+    const Vector low = hn::ShiftRightSame(hn::LoadU(tag, at), shift);
+    const Vector high = hn::ShiftLeftSame(hn::ShiftLeft<1>(hn::LoadU(tag, at + group_size)), 31 - shift);
+    return hn::And(hn::Or(low, high), hn::Set(tag, mask_));
+  }
+
+ private:
+  const std::uint32_t* words_;
+  std::size_t width_;
+  std::uint32_t mask_;
+};
+
+template <class Test>
+HWY_INLINE void match(const Packed& packed, std::uint64_t* bits, const Test& test) {
+  const Lanes lanes(packed);
+  const std::size_t groups = whole_groups(packed.count) / group_size;
+  for (std::size_t group = 0; group < groups; ++group) {
+    std::uint16_t group_bits = 0;
+    for (std::size_t lane = 0; lane < group_size; lane += hn::Lanes(tag)) {
+      std::uint64_t lane_bits = 0;
+      hn::StoreMaskBits(tag, test(lanes.load(group, lane)), reinterpret_cast<std::uint8_t*>(&lane_bits));
+      group_bits |= static_cast<std::uint16_t>(lane_bits << lane);
+    }
+    std::memcpy(reinterpret_cast<char*>(bits) + (group * sizeof group_bits), &group_bits, sizeof group_bits);
+  }
+}
+
+struct InRange {
+  std::uint32_t least;
+  std::uint32_t span;
+
+  HWY_INLINE hn::Mask<Tag> operator()(Vector values) const {
+    const Vector above_least = hn::Sub(values, hn::Set(tag, least));
+    return hn::Eq(hn::Min(above_least, hn::Set(tag, span)), above_least);
+  }
+};
+
+struct IsMember {
+  std::uint32_t base;
+  std::span<const std::uint32_t> members;
+
+  HWY_INLINE hn::Mask<Tag> operator()(Vector values) const {
+    values = hn::Add(values, hn::Set(tag, base));
+    const Vector index = hn::Min(hn::ShiftRight<5>(values), hn::Set(tag, members.size() - 1));
+    const Vector words = hn::GatherIndex(tag, members.data(), hn::BitCast(hn::RebindToSigned<Tag>(), index));
+    return hn::TestBit(hn::Shr(words, hn::And(values, hn::Set(tag, 31))), hn::Set(tag, 1));
+  }
+};
+
+HWY_INLINE void pack_group(const std::uint32_t* values, std::uint32_t base, std::size_t bit, std::uint32_t* words) {
+  const int shift = static_cast<int>(bit % 32);
+  for (std::size_t lane = 0; lane < group_size; lane += hn::Lanes(tag)) {
+    std::uint32_t* at = words + (bit / 32 * group_size) + lane;
+    const Vector offsets = hn::Sub(hn::LoadU(tag, values + lane), hn::Set(tag, base));
+    hn::StoreU(hn::Or(hn::LoadU(tag, at), hn::ShiftLeftSame(offsets, shift)), tag, at);
+    hn::StoreU(hn::ShiftRightSame(hn::ShiftRight<1>(offsets), 31 - shift), tag, at + group_size);
+  }
+}
+
+void pack(std::span<const std::uint32_t> values, std::uint32_t base, unsigned width, std::uint32_t* words) {
+  std::size_t bit = 0;
+  for (; values.size() >= group_size; values = values.subspan(group_size), bit += width) {
+    pack_group(values.data(), base, bit, words);
+  }
+  std::array<std::uint32_t, group_size> last{};
+  last.fill(base);
+  std::ranges::copy(values, last.begin());
+  pack_group(last.data(), base, bit, words);
+}
+
+void unpack(const Packed& packed, std::uint32_t* values) {
+  const Lanes lanes(packed);
+  const Vector base = hn::Set(tag, packed.base);
+  const std::size_t groups = whole_groups(packed.count) / group_size;
+  for (std::size_t group = 0; group < groups; ++group) {
+    for (std::size_t lane = 0; lane < group_size; lane += hn::Lanes(tag)) {
+      hn::StoreU(hn::Add(lanes.load(group, lane), base), tag, values + (group * group_size) + lane);
+    }
+  }
+}
+
+void match_range(const Packed& packed, std::uint32_t least, std::uint32_t greatest, std::uint64_t* bits) {
+  match(packed, bits, InRange{least - packed.base, greatest - least});
+}
+
+void match_members(const Packed& packed, std::span<const std::uint32_t> members, std::uint64_t* bits) {
+  match(packed, bits, IsMember{packed.base, members});
+}
+
+}  // namespace millrace::splitindex::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace millrace::splitindex::simd {
+
+HWY_EXPORT(pack);
+HWY_EXPORT(unpack);
+HWY_EXPORT(match_range);
+HWY_EXPORT(match_members);
+
+void pack(std::span<const std::uint32_t> values, std::uint32_t base, unsigned width, std::uint32_t* words) {
+  HWY_DYNAMIC_DISPATCH(pack)(values, base, width, words);
+}
+
+void unpack(const Packed& packed, std::uint32_t* values) {
+  HWY_DYNAMIC_DISPATCH(unpack)(packed, values);
+}
+
+void match_range(const Packed& packed, std::uint32_t least, std::uint32_t greatest, std::uint64_t* bits) {
+  HWY_DYNAMIC_DISPATCH(match_range)(packed, least, greatest, bits);
+}
+
+void match_members(const Packed& packed, std::span<const std::uint32_t> members, std::uint64_t* bits) {
+  HWY_DYNAMIC_DISPATCH(match_members)(packed, members, bits);
+}
+
+}  // namespace millrace::splitindex::simd
+#endif

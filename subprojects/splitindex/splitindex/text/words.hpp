@@ -1,0 +1,66 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace millrace::splitindex {
+
+constexpr bool is_ascii(char character) {
+  return static_cast<unsigned char>(character) < 0x80;
+}
+
+constexpr bool is_ascii_digit(char character) {
+  return character >= '0' && character <= '9';
+}
+
+constexpr bool is_ascii_word_character(char character) {
+  return is_ascii_digit(character) || static_cast<unsigned char>((character | 0x20) - 'a') < 26;
+}
+
+/// Whether the character that starts at `at` would be part of a word that ends there.
+bool word_continues_at(std::string_view text, std::size_t at);
+
+/// Whether the character that ends at `at` would be part of a word that starts there.
+bool word_continues_before(std::string_view text, std::size_t at);
+
+/// The text with its letters in the one case that words are compared in.
+void fold_case(std::string_view text, std::string& folded);
+
+/// False if folding makes no ASCII letter out of another character, as it does out of the Kelvin sign.
+bool may_fold_to_ascii(std::string_view text);
+
+/// Goes through the words of a text or a template, with their case folded. A slot is a word that equals no other.
+class WordCursor {
+ public:
+  static constexpr std::string_view slot = "\xFF";
+
+  explicit WordCursor(std::string_view text) : text_(text) {}
+
+  /// The next word, which is valid until the next call, or an empty one at the end.
+  std::string_view next();
+
+ private:
+  std::string_view next_beyond_ascii();
+
+  std::string_view text_;
+  std::size_t at_ = 0;
+  std::string folded_;
+};
+
+/// Finds words that follow each other.
+class PhraseTest {
+ public:
+  /// `words` is not empty and outlives the test.
+  explicit PhraseTest(std::span<const std::string> words);
+
+  [[nodiscard]] bool matches(std::string_view text) const;
+
+ private:
+  std::span<const std::string> words_;
+  std::string usual_spelling_;  ///< The words with a space between each two, if they are ASCII.
+};
+
+}  // namespace millrace::splitindex

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "splitindex/codec/column_head.hpp"
+#include "splitindex/file/column_reader.hpp"
+#include "splitindex/writer/page_sink.hpp"
+
+namespace millrace::splitindex {
+
+/// A column's values in one block, as they were spelled. There is at least one.
+struct BlockValues {
+  std::uint32_t block = 0;
+  std::uint32_t rows_in_block = 0;
+  std::vector<Row> rows;
+  std::vector<std::string_view> texts;
+};
+
+/// Writes the pages of one column. Blocks come in rising order.
+class ColumnWriter {
+ public:
+  virtual ~ColumnWriter() = default;
+
+  virtual void add(const BlockValues& values) = 0;
+
+  /// Whether it can take the blocks of this column as they are.
+  [[nodiscard]] virtual bool can_copy(const ColumnReader& source) const = 0;
+  /// Takes a stored block as the whole of a new one. `source` must last until the end.
+  virtual void copy(std::uint32_t block, ColumnReader& source, const BlockEntry& entry) = 0;
+
+  virtual ColumnHead finish() = 0;
+};
+
+/// What decides how a column of strings is stored.
+struct TextStatistics {
+  std::uint64_t value_count = 0;
+  std::uint64_t text_bytes = 0;
+  HyperLogLog<8> distinct;
+};
+
+std::unique_ptr<ColumnWriter> make_scalar_writer(ColumnName name, PageSink& sink);
+std::unique_ptr<ColumnWriter> make_string_writer(ColumnName name, const TextStatistics& statistics, PageSink& sink);
+
+}  // namespace millrace::splitindex

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "splitindex/codec/column_head.hpp"
+#include "splitindex/codec/strings_page.hpp"
+#include "splitindex/document/interner.hpp"
+#include "splitindex/writer/page_sink.hpp"
+
+namespace millrace::splitindex {
+
+/// Writes a list of strings as pages.
+class StringsWriter {
+ public:
+  explicit StringsWriter(PageSink& sink) : sink_(sink) {}
+
+  void add(std::string_view text) {
+    page_.add(text);
+    ++count_;
+    if (page_.is_full()) {
+      end_page();
+    }
+  }
+
+  [[nodiscard]] std::uint32_t count() const { return count_; }
+  [[nodiscard]] bool is_between_pages() const { return page_.count() == 0; }
+  [[nodiscard]] std::string_view last() const { return page_.last(); }
+
+  /// Gives the list's pages, and starts another list.
+  std::vector<StringsEntry> finish();
+
+ private:
+  void end_page();
+
+  PageSink& sink_;
+  StringsPageBuilder page_;
+  std::vector<StringsEntry> pages_;
+  std::uint32_t count_ = 0;
+};
+
+/// Writes strings that come in rising order.
+class DictionaryWriter {
+ public:
+  explicit DictionaryWriter(PageSink& sink) : strings_(sink) {}
+
+  void add(std::string_view text);
+
+  [[nodiscard]] std::uint32_t size() const { return strings_.count(); }
+  [[nodiscard]] std::string_view last() const { return strings_.last(); }
+
+  DictionaryHead finish() { return {strings_.finish(), std::move(separators_)}; }
+
+ private:
+  StringsWriter strings_;
+  std::vector<std::string> separators_;
+};
+
+/// Notes which entries of a dictionary have each word.
+class WordIndexBuilder {
+ public:
+  explicit WordIndexBuilder(bool of_templates) : of_templates_(of_templates) {}
+
+  /// Entries come in the order of their ordinals.
+  void add(std::string_view entry, std::uint32_t ordinal);
+
+  DictionaryHead write(PageSink& sink) const;
+
+ private:
+  struct Postings {
+    ByteBuffer gaps;
+    std::uint32_t last = 0;
+  };
+
+  bool of_templates_;
+  Interner words_;
+  std::vector<Postings> postings_;
+};
+
+}  // namespace millrace::splitindex

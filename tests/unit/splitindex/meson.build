@@ -1,0 +1,21 @@
+test(
+  'splitindex',
+  executable(
+    'splitindex_test',
+    '../../support/model/description.cpp',
+    '../../support/model/expectation.cpp',
+    '../../support/model/naive_search.cpp',
+    '../../support/model/random_documents.cpp',
+    '../../support/model/random_json.cpp',
+    '../../support/model/random_scalars.cpp',
+    '../../support/model/random_searches.cpp',
+    '../../support/model/text.cpp',
+    '../../support/stored_splits.cpp',
+    'damage_test.cpp',
+    'naive_scan_test.cpp',
+    'round_trip_test.cpp',
+    dependencies: [test_main, splitindex, dependency('re2')],
+    override_options: 'optimization=1',
+  ),
+  timeout: 900,
+)
