@@ -3,6 +3,7 @@
 import http.client
 import json
 import os
+import signal
 import socket
 import subprocess
 import time
@@ -27,6 +28,13 @@ def eventually(condition):
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return probe.getsockname()[1]
+
+
+def run_program(*arguments, environment=None):
+    variables = os.environ | (environment or {})
+    return subprocess.run(
+        [PROGRAM, *arguments], env=variables, capture_output=True, text=True, timeout=PATIENCE_SECONDS
+    )
 
 
 def bulk_body(index, documents):
@@ -73,7 +81,7 @@ class Node:
         try:
             eventually(self.is_ready)
         except BaseException:
-            self.kill()
+            self.process.kill()
             raise
         return self
 
@@ -89,8 +97,9 @@ class Node:
         assert self.process.wait(PATIENCE_SECONDS) == 0, self.log()
 
     def kill(self):
+        """Also fails the test if the node had crashed."""
         self.process.kill()
-        self.process.wait()
+        assert self.process.wait() in (0, -signal.SIGKILL), self.log()
 
     def log(self):
         return self.log_file.read_text()
