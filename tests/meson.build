@@ -7,5 +7,6 @@ test_main = declare_dependency(
 subdir('unit/splitindex')
 subdir('actors')
 subdir('unit/http')
+subdir('unit/sources')
 subdir('e2e')
 subdir('unit/aws')

@@ -4,10 +4,14 @@
 
 #include <csignal>
 #include <future>
+#include <latch>
 
 #include "actors/node/write_path.hpp"
 #include "actors/runtime/system.hpp"
 #include "actors/search/search_actors.hpp"
+#include "actors/sources/pull_source.hpp"
+#include "actors/sources/reader_threads.hpp"
+#include "api/quickwit/source_routes.hpp"
 #include "api/routes.hpp"
 #include "cli/data_folder.hpp"
 #include "cli/open_storage.hpp"
@@ -93,6 +97,7 @@ Result<> run_node(const config::NodeConfig& config, std::string_view version) {
   SystemRandomness randomness;
   const Log log(config.log_format, clock, write_to_standard_error);
   const cli::DataFolder folder = TRY(cli::DataFolder::claim(config, randomness));
+  const sources::SourceRoots roots = TRY(sources::SourceRoots::of(config.source_roots));
   WorkerPools pools;
   const cli::OpenStorage opened =
       TRY(cli::open_storage(config.storage_location(), pools.executors().io, clock, randomness));
@@ -112,7 +117,16 @@ Result<> run_node(const config::NodeConfig& config, std::string_view version) {
 
   ActorSystem system(Scheduling::threads);
   Awaited loaded;
-  WritePath writes(system.get(), services, nullptr, loaded.callback());
+  ReaderThreads readers;
+  std::latch writes_exist(1);  // The write path starts the sources, which give it their dead letters.
+  WritePath writes(
+      system.get(), services,
+      [&](caf::actor_system& actors, std::string path, SourceConfig source) {
+        writes_exist.wait();
+        return spawn_pull_source({roots, writes, readers}, actors, std::move(path), std::move(source));
+      },
+      loaded.callback());
+  writes_exist.count_down();
   const auto search = make_search_service(system.get(), {.catalog = catalog,
                                                          .storage = services.storage,
                                                          .pages = services.page_cache,
@@ -127,6 +141,7 @@ Result<> run_node(const config::NodeConfig& config, std::string_view version) {
                                                                 .clock = clock,
                                                                 .randomness = randomness,
                                                                 .version = std::string(version)});
+  api::quickwit::add_source_routes(*router, writes, roots);
   Result<> outcome = loaded.future.get().and_then([&] { return serve(config, router, writes, services, signals); });
 
   writes.stop();
@@ -134,6 +149,7 @@ Result<> run_node(const config::NodeConfig& config, std::string_view version) {
     opened.session->shut_down();
   }
   system.get().await_all_actors_done();
+  readers.stop();
   pools.stop();
   log.info("node stopped");
   return outcome;

@@ -18,6 +18,7 @@ struct Flag {
   const char* value;
   const char* help;
   bool for_gc = false;
+  bool may_repeat = false;
 };
 
 constexpr std::array flags{
@@ -26,6 +27,7 @@ constexpr std::array flags{
     Flag{"--grace", "TIME", "How long replaced splits are kept for running searches [10m]", true},
     Flag{"--listen", "HOST:PORT", "The HTTP address [127.0.0.1:7280]"},
     Flag{"--node-id", "ID", "Unique among the nodes of one storage [random, and kept in DIR]"},
+    Flag{"--source-root", "DIR", "A folder whose files sources may read; may be repeated [none]", false, true},
     Flag{"--log-format", "FORMAT", "text or json [text]"},
 };
 
@@ -33,7 +35,9 @@ void add_options(CLI::App& command, bool is_gc) {
   command.add_option("--config", "A YAML file of settings")->type_name("FILE");
   for (const Flag& flag : flags) {
     if (flag.for_gc || !is_gc) {
-      command.add_option(flag.name, flag.help)->type_name(flag.value);
+      command.add_option(flag.name, flag.help)
+          ->type_name(flag.value)
+          ->multi_option_policy(flag.may_repeat ? CLI::MultiOptionPolicy::TakeAll : CLI::MultiOptionPolicy::Throw);
     }
   }
 }

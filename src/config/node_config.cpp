@@ -62,6 +62,8 @@ Result<> set(NodeConfig& config, std::string_view name, std::string_view value) 
     config.listen = TRY(parse_address(value));
   } else if (name == "storage") {
     config.storage = TRY(parse_storage(value));
+  } else if (name == "source_root") {
+    config.source_roots.push_back(TRY(parse_path(value)));
   } else if (name == "log_format") {
     config.log_format = TRY(parse_log_format(value));
   } else if (name == "cache_memory") {

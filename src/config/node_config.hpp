@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/log.hpp"
 #include "base/result.hpp"
@@ -29,6 +30,7 @@ struct NodeConfig {
   std::optional<std::string> node_id;
   ListenAddress listen;
   std::optional<StorageLocation> storage;
+  std::vector<std::string> source_roots;  ///< The folders in which sources may read.
   LogFormat log_format = LogFormat::text;
   std::size_t cache_memory = 128 * mebibyte;
   std::size_t max_concurrent_searches = 64;

@@ -1,0 +1,99 @@
+"""Generates a corpus, loads it into an engine through `_bulk`, and watches what that costs."""
+
+from __future__ import annotations
+
+import json
+import os
+import pickle
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+from engines import Busy, Connection, Engine
+from queries import Document
+
+BULK_BYTES = 4 << 20
+
+
+@dataclass
+class Corpus:
+    bulks: list[bytes]
+    sample: list[Document]
+    count: int
+    size: int
+
+
+def generate(source: dict[str, Any], count: int, indexes: int, seed: int) -> Corpus:
+    corpus, lines, pending = Corpus([], [], count, 0), [], 0
+    for position, document in enumerate(source["documents"](count, seed)):
+        line = json.dumps(document, separators=(",", ":"), ensure_ascii=False).encode() + b"\n"
+        lines += [b'{"create":{"_index":"logs-%d"}}\n' % (position * indexes // count), line]
+        corpus.size += len(line)
+        pending += len(line)
+        if position % max(1, count // 2000) == 0:
+            corpus.sample.append(document)
+        if pending >= BULK_BYTES or position == count - 1:
+            corpus.bulks.append(b"".join(lines))
+            lines, pending = [], 0
+    return corpus
+
+
+def cached_corpus(path: Path, source: dict[str, Any], count: int, indexes: int, seed: int) -> Corpus:
+    key = sha256(path.read_bytes()).hexdigest()[:8]
+    cache = Path.home() / f".cache/millrace-bench/{path.stem}-{key}-{count}-{indexes}-{seed}"
+    if not cache.exists():
+        cache.parent.mkdir(parents=True, exist_ok=True)
+        cache.write_bytes(pickle.dumps(vars(generate(source, count, indexes, seed))))
+    return Corpus(**pickle.loads(cache.read_bytes()))
+
+
+def cpu_seconds(engine: Engine) -> float:
+    fields = Path(f"/proc/{engine.process.pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+def heap_mb(engine: Engine) -> float:
+    return int(Path(f"/proc/{engine.process.pid}/status").read_text().split("RssAnon:")[1].split()[0]) / 1024
+
+
+def settle(engine: Engine) -> None:
+    """Waits until background merges have been quiet for three seconds."""
+    for _ in range(200):
+        before = cpu_seconds(engine)
+        time.sleep(3)
+        if cpu_seconds(engine) - before < 0.15:
+            return
+
+
+def load(engine: Engine, corpus: Corpus) -> list[float]:
+    """Wall time until all is searchable; CPU and memory until it is flushed and merging has stopped."""
+    peak, done = [0.0], threading.Event()
+
+    def watch() -> None:
+        while not done.wait(0.1):
+            peak[0] = max(peak[0], heap_mb(engine))
+
+    def post(bulks: list[bytes]) -> None:
+        connection = Connection(engine.port)
+        for bulk in bulks:
+            for _ in range(600):
+                try:
+                    connection.call("POST", engine.bulk_target, bulk, "application/x-ndjson")
+                    break
+                except Busy:
+                    time.sleep(0.1)
+
+    threading.Thread(target=watch, daemon=True).start()
+    cpu, began = cpu_seconds(engine), time.perf_counter()
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(post, (corpus.bulks[lane::3] for lane in range(3))))
+    engine.refresh()
+    wall = time.perf_counter() - began
+    engine.flush()
+    settle(engine)
+    done.set()
+    return [wall / corpus.size * 1e9, (cpu_seconds(engine) - cpu) / corpus.size * 1e9, peak[0]]
