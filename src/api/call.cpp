@@ -73,6 +73,10 @@ Result<std::string> Call::take_body() {
   return std::string(body.text());
 }
 
+Result<Json> Call::take_json() {
+  return query::parse_body(TRY(take_body()));
+}
+
 std::chrono::microseconds Call::elapsed() const {
   return std::chrono::duration_cast<std::chrono::microseconds>(std::chrono::steady_clock::now() - start_);
 }

@@ -47,12 +47,28 @@ class Call : public std::enable_shared_from_this<Call> {
   /// The decoded body, of at most `max_request_bytes`. Call it once.
   Result<std::string> take_body();
 
+  /// The same, as JSON. No body counts as an empty object.
+  Result<query::Json> take_json();
+
   [[nodiscard]] std::chrono::microseconds elapsed() const;
   [[nodiscard]] std::int64_t took() const { return elapsed().count() / 1'000; }
 
   void reply(std::string json, std::uint16_t status = 200);
   void reply_as(std::string media_type, std::string body, std::uint16_t status = 200);
   void refuse(const Refusal& refusal);
+
+  /// Replies with the object that `fill` writes the members of, unless that gives a failure.
+  template <class Fill>
+  Result<> reply_with(Fill&& fill) {
+    JsonWriter json;
+    if constexpr (std::is_void_v<decltype(fill(json))>) {
+      json.object([&] { fill(json); });
+    } else {
+      TRY(json.object([&] { return fill(json); }));
+    }
+    reply(json.take());
+    return {};
+  }
 
   /// Runs a step of the endpoint that gives a `Result<>`, and refuses the request if it fails.
   template <class Step>

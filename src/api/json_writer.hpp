@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <type_traits>
 
 #include "query/json.hpp"
 
@@ -40,24 +41,34 @@ class JsonWriter {
     key(name).value(content);
   }
 
+  /// Gives what `fill` gives, which writes the members.
   template <class Fill>
-  void object(Fill&& fill) {
-    open('{');
-    fill();
-    close('}');
+  auto object(Fill&& fill) {
+    return enclose('{', fill, '}');
   }
 
   template <class Fill>
-  void array(Fill&& fill) {
-    open('[');
-    fill();
-    close(']');
+  auto array(Fill&& fill) {
+    return enclose('[', fill, ']');
   }
 
   std::string take();
 
  private:
   struct Output;
+
+  template <class Fill>
+  auto enclose(char opening, Fill& fill, char closing) {
+    open(opening);
+    if constexpr (std::is_void_v<decltype(fill())>) {
+      fill();
+      close(closing);
+    } else {
+      auto outcome = fill();
+      close(closing);
+      return outcome;
+    }
+  }
 
   void open(char bracket);
   void close(char bracket);

@@ -10,6 +10,8 @@ std::shared_ptr<Router> make_router(Services services) {
   elastic::add_bulk_routes(*router);
   elastic::add_refresh_routes(*router);
   elastic::add_search_routes(*router);
+  quickwit::add_ingest_routes(*router);
+  quickwit::add_search_routes(*router);
   return router;
 }
 

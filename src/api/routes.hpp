@@ -19,4 +19,11 @@ void add_refresh_routes(Router& router);
 void add_search_routes(Router& router);
 
 }  // namespace elastic
+
+namespace quickwit {
+
+void add_ingest_routes(Router& router);
+void add_search_routes(Router& router);
+
+}  // namespace quickwit
 }  // namespace millrace::api

@@ -65,6 +65,11 @@ class TreeBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, TreeB
 
 }  // namespace
 
+Result<Json> parse_body(std::string_view text) {
+  const bool blank = text.find_first_not_of(" \t\r\n") == std::string_view::npos;
+  return parse_json(blank ? "{}" : text, "the request body");
+}
+
 Result<Json> parse_json(std::string_view text, std::string name, std::size_t max_depth) {
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   if (text.starts_with(byte_order_mark)) {

@@ -29,6 +29,9 @@ struct Json {
   [[nodiscard]] bool is_scalar() const { return kind != Kind::null && !is_array() && !is_object(); }
 };
 
+/// Reads a request's body, for which nothing stands for an empty object.
+Result<Json> parse_body(std::string_view text);
+
 /// Reads one UTF-8 value, which may follow a byte-order mark. `name` becomes its key, by which errors call it.
 Result<Json> parse_json(std::string_view text, std::string name, std::size_t max_depth = max_json_depth);
 

@@ -2,9 +2,13 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_join.h>
+#include <absl/strings/str_split.h>
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
+
+#include "splitindex/document/value.hpp"
 
 namespace millrace::query {
 namespace {
@@ -41,6 +45,34 @@ Result<std::uint64_t> as_count(const Json& value) {
     return mistyped(value, "a whole number, zero or more");
   }
   return count;
+}
+
+Result<double> as_number(const Json& value) {
+  const std::optional<splitindex::Number> number = splitindex::parse_number(value.text);
+  if (!number || !std::isfinite(static_cast<double>(*number))) {
+    return mistyped(value, "a number");
+  }
+  return static_cast<double>(*number);
+}
+
+Result<std::uint32_t> as_slop(const Json& value) {
+  constexpr std::uint64_t max_slop = 1'000;
+  const Result<std::uint64_t> slop = as_count(value);
+  if (!slop || *slop > max_slop) {
+    return mistyped(value, fmt::format("a whole number from 0 to {}", max_slop));
+  }
+  return static_cast<std::uint32_t>(*slop);
+}
+
+Result<std::vector<std::string>> as_names(const Json& value) {
+  if (!value.is_array()) {
+    return std::vector<std::string>(absl::StrSplit(TRY(as_text(value)), ',', absl::SkipEmpty()));
+  }
+  std::vector<std::string> names;
+  for (const Json& name : value.children) {
+    names.push_back(TRY(as_text(name)));
+  }
+  return names;
 }
 
 Result<std::string_view> as_choice(const Json& value, Names choices) {
@@ -90,6 +122,15 @@ Result<Options> Options::of(const Json& object_or_value, std::string_view main_k
   return options;
 }
 
+void Options::fall_back_on(const Options& other) {
+  const std::size_t own = members_.size();
+  for (const Member& member : other.members_) {
+    if (!member.taken && std::ranges::count(std::span(members_).first(own), member.key, &Member::key) == 0) {
+      members_.push_back(member);
+    }
+  }
+}
+
 const Json* Options::take(std::string_view key) {
   const auto found = std::ranges::find(members_, key, &Member::key);
   if (found == members_.end()) {
@@ -97,6 +138,15 @@ const Json* Options::take(std::string_view key) {
   }
   found->taken = true;
   return found->value;
+}
+
+const Json* Options::take_any(Names keys) {
+  for (const std::string_view key : keys) {
+    if (const Json* value = take(key)) {
+      return value;
+    }
+  }
+  return nullptr;
 }
 
 Result<const Json*> Options::require(std::string_view key) {
@@ -119,6 +169,22 @@ Result<bool> Options::flag(std::string_view key, bool otherwise) {
 Result<std::uint64_t> Options::count(std::string_view key, std::uint64_t otherwise) {
   const Json* value = take(key);
   return value != nullptr ? as_count(*value) : otherwise;
+}
+
+Result<double> Options::number(std::string_view key, double otherwise) {
+  const Json* value = take(key);
+  return value != nullptr ? as_number(*value) : otherwise;
+}
+
+Result<std::vector<std::string>> Options::names(std::string_view key) {
+  std::vector<std::string> all;
+  for (Member& member : members_) {
+    if (member.key == key) {
+      member.taken = true;
+      std::ranges::move(TRY(as_names(*member.value)), std::back_inserter(all));
+    }
+  }
+  return all;
 }
 
 Result<std::string_view> Options::choice(std::string_view key, Names choices) {

@@ -20,6 +20,11 @@ using Names = std::initializer_list<std::string_view>;
 Result<std::string> as_text(const Json& value);
 Result<bool> as_flag(const Json& value);
 Result<std::uint64_t> as_count(const Json& value);
+Result<double> as_number(const Json& value);
+Result<std::uint32_t> as_slop(const Json& value);
+
+/// An array of strings, or one string with commas between them.
+Result<std::vector<std::string>> as_names(const Json& value);
 
 /// One of `choices`, in any letter case.
 Result<std::string_view> as_choice(const Json& value, Names choices);
@@ -40,13 +45,23 @@ class Options {
   /// Also takes the short form, in which a bare value stands for `{main_key: value}`.
   static Result<Options> of(const Json& object_or_value, std::string_view main_key);
 
+  /// Adds the members of `other` that are not taken and that this has no value for. Their values outlive this.
+  void fall_back_on(const Options& other);
+
   /// Null if it is absent.
   const Json* take(std::string_view key);
   Result<const Json*> require(std::string_view key);
 
+  /// The first of these spellings that is there.
+  const Json* take_any(Names keys);
+
   Result<std::string> text(std::string_view key, std::string_view otherwise);
   Result<bool> flag(std::string_view key, bool otherwise);
   Result<std::uint64_t> count(std::string_view key, std::uint64_t otherwise);
+  Result<double> number(std::string_view key, double otherwise);
+
+  /// Those of `as_names`, from each time that the key is given.
+  Result<std::vector<std::string>> names(std::string_view key);
 
   /// The first of `choices` if it is absent.
   Result<std::string_view> choice(std::string_view key, Names choices);

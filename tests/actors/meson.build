@@ -9,3 +9,4 @@ actor_fixture = declare_dependency(
 )
 
 test('actors/runtime', executable('runtime_test', 'runtime_test.cpp', dependencies: actor_fixture))
+test('actors/search', executable('search_test', 'search_test.cpp', dependencies: [actor_fixture, search_actors]))

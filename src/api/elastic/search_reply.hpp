@@ -1,14 +1,13 @@
 #pragma once
 
-#include <vector>
-
-#include "api/json_writer.hpp"
+#include "api/call.hpp"
 #include "query/elastic/search_request.hpp"
 #include "search/search_service.hpp"
 
 namespace millrace::api::elastic {
 
-/// Writes `timed_out`, `_shards`, `hits` and `aggregations`.
-void write_search_result(JsonWriter& json, const query::elastic::SearchView& view, const search::SearchResult& result);
+/// Writes `took`, `timed_out`, `_shards`, `hits` and `aggregations`.
+Result<> write_search_result(JsonWriter& json, const Call& call, const query::elastic::SearchView& view,
+                             const search::SearchResult& result);
 
 }  // namespace millrace::api::elastic

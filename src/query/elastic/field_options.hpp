@@ -5,16 +5,14 @@
 #include <string>
 
 #include "base/result.hpp"
+#include "query/context.hpp"
 #include "query/options.hpp"
 #include "query/time/date_math.hpp"
 
 namespace millrace::query::elastic {
 
-/// Refuses Elasticsearch's metadata fields and field patterns, which would otherwise find nothing and seem right.
-Result<std::string> checked_field(std::string name);
-
-/// Takes `field`, which must be there.
-Result<std::string> take_field(Options& options);
+/// Takes `field`, which must be there, as one to aggregate by.
+Result<std::string> take_column(Options& options, Context& context);
 
 /// Takes `format` and `time_zone`.
 Result<DateDialect> take_date_dialect(Options& options, absl::Time now);

@@ -1,17 +1,14 @@
 #pragma once
 
-#include <absl/time/time.h>
-
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <optional>
-#include <string_view>
-#include <vector>
 
-#include "base/result.hpp"
-#include "query/elastic/aggregation_dsl.hpp"
+#include "query/aggregation/view.hpp"
+#include "query/context.hpp"
+#include "query/elastic/hit_options.hpp"
 #include "query/options.hpp"
 #include "splitindex/query/search_spec.hpp"
 
@@ -19,16 +16,15 @@ namespace millrace::query::elastic {
 
 /// The limit on `from` plus `size`.
 inline constexpr std::size_t max_result_window = 10'000;
-inline constexpr std::size_t max_sort_keys = 16;
 
 /// How to present the outcome of a search.
 struct SearchView {
   std::uint64_t total_up_to = std::numeric_limits<std::uint64_t>::max();  ///< A greater total is given as "at least".
   bool shows_total = true;
   bool total_as_number = false;
-  bool shows_source = true;
-  bool shows_sort_values = false;
-  std::vector<AggregationView> aggregations;
+  bool typed_keys = false;
+  HitView hits;
+  AggregationLevel aggregations;
 };
 
 struct SearchRequest {
@@ -38,11 +34,14 @@ struct SearchRequest {
   SearchView view;
 };
 
-/// Reads a `_search` body, which may be blank, and takes the URL parameters that stand for its keys and override them.
-Result<SearchRequest> parse_search(std::string_view body, Options& url, absl::Time now);
+/// Reads a `_search` body, and takes the URL parameters that stand for its keys and override them. It leaves `pit` to
+/// the caller.
+Result<SearchRequest> parse_search(const Json& body, Options& url, Context& context);
 
-/// Reads a `_count` body, which may be blank.
-Result<SearchRequest> parse_count(std::string_view body, absl::Time now);
+Result<SearchRequest> parse_count(const Json& body, Options& url, Context& context);
+
+/// Asks for `size` hits after the first `from`.
+Result<> set_page(SearchRequest& request, std::uint64_t from, std::uint64_t size);
 
 /// Reads a duration such as `500ms`, or `-1` for none.
 Result<std::optional<std::chrono::nanoseconds>> as_timeout(const Json& value);

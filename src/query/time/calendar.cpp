@@ -11,12 +11,6 @@
 namespace millrace::query {
 namespace {
 
-/// Zero for the units that have no one length even in UTC.
-absl::Duration length_of(TimeUnit unit) {
-  constexpr std::array<std::int64_t, 8> seconds{1, 60, 3'600, 86'400, 604'800, 0, 0, 0};
-  return absl::Seconds(seconds.at(static_cast<std::size_t>(unit)));
-}
-
 std::int64_t months_in(TimeUnit unit) {
   return unit == TimeUnit::year ? 12 : (unit == TimeUnit::quarter ? 3 : 1);
 }
@@ -77,7 +71,26 @@ std::optional<absl::Duration> parse_duration(std::string_view text) {
   return count * unit->second;
 }
 
-Intervals::Intervals(TimeUnit unit, TimeZone zone) : length_(length_of(unit)), zone_(zone) {
+std::optional<TimeUnit> parse_time_unit(std::string_view text) {
+  // Both are in the order of `TimeUnit`.
+  using Spellings = std::array<std::string_view, 8>;
+  constexpr Spellings names{"second", "minute", "hour", "day", "week", "month", "quarter", "year"};
+  constexpr Spellings abbreviations{"1s", "1m", "1h", "1d", "1w", "1M", "1q", "1y"};
+  for (const Spellings* spellings : {&names, &abbreviations}) {
+    if (const auto* found = std::ranges::find(*spellings, text); found != spellings->end()) {
+      return static_cast<TimeUnit>(found - spellings->begin());
+    }
+  }
+  return std::nullopt;
+}
+
+absl::Duration usual_length(TimeUnit unit) {
+  constexpr std::array<std::int64_t, 8> seconds{1, 60, 3'600, 86'400, 604'800, 2'629'746, 7'889'238, 31'556'952};
+  return absl::Seconds(seconds.at(static_cast<std::size_t>(unit)));
+}
+
+Intervals::Intervals(TimeUnit unit, TimeZone zone)
+    : length_(unit < TimeUnit::month ? usual_length(unit) : absl::ZeroDuration()), zone_(zone) {
   if (unit >= TimeUnit::day) {
     days_ = unit;
   }
@@ -151,7 +164,7 @@ absl::Time Intervals::next(absl::Time time) const {
 
 absl::Time add_units(absl::Time time, std::int64_t count, TimeUnit unit, const TimeZone& zone) {
   if (unit < TimeUnit::day) {
-    return time + count * length_of(unit);
+    return time + count * usual_length(unit);
   }
   const absl::TimeZone::CivilInfo local = zone.rules.At(time);
   absl::CivilDay day(local.cs);

@@ -37,6 +37,12 @@ std::optional<absl::Duration> parse_utc_offset(std::string_view text);
 /// Reads a whole number and one of `d`, `h`, `m`, `s`, `ms`, `micros` and `nanos`.
 std::optional<absl::Duration> parse_duration(std::string_view text);
 
+/// Reads one unit, as `1d` or `day`.
+std::optional<TimeUnit> parse_time_unit(std::string_view text);
+
+/// A month is a twelfth of the Gregorian year.
+absl::Duration usual_length(TimeUnit unit);
+
 /// Cuts time into intervals by the clocks of one zone. Weeks start on Monday. Immutable.
 class Intervals {
  public:

@@ -42,6 +42,9 @@ class WordCursor {
   /// The next word, which is valid until the next call, or an empty one at the end.
   std::string_view next();
 
+  /// Where in the text the last word ended.
+  [[nodiscard]] std::size_t position() const { return at_; }
+
  private:
   std::string_view next_beyond_ascii();
 

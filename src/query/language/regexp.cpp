@@ -1,4 +1,4 @@
-#include "query/elastic/regexp.hpp"
+#include "query/language/regexp.hpp"
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_split.h>
@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-namespace millrace::query::elastic {
+namespace millrace::query {
 namespace {
 
 bool is_one_of(char character, std::string_view set) {
@@ -150,6 +150,10 @@ class Translator {
 }  // namespace
 
 Result<std::string> translate_regexp(std::string_view pattern, std::string_view flags) {
+  if (pattern.size() > max_pattern_bytes) {
+    return fail(ErrorKind::invalid_argument, "a regular expression is longer than the limit of {} bytes",
+                max_pattern_bytes);
+  }
   std::string operators = TRY(optional_operators(flags));
   std::string translated = TRY(Translator(pattern, std::move(operators)).run());
   if (const RE2 compiled(translated, RE2::Quiet); !compiled.ok()) {
@@ -158,4 +162,4 @@ Result<std::string> translate_regexp(std::string_view pattern, std::string_view 
   return translated;
 }
 
-}  // namespace millrace::query::elastic
+}  // namespace millrace::query

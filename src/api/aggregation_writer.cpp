@@ -1,0 +1,183 @@
+#include "api/aggregation_writer.hpp"
+
+#include <cmath>
+
+#include "api/hits/hit_writer.hpp"
+#include "query/aggregation/metrics.hpp"
+#include "query/aggregation/pipelines.hpp"
+
+namespace millrace::api {
+namespace {
+
+using namespace splitindex;
+using query::AggregationLevel;
+using query::AggregationView;
+using query::Pipeline;
+using Shape = AggregationView::Shape;
+
+std::string key_as_string(const AggregationView& view, const Value& key) {
+  if (const auto* instant = std::get_if<Instant>(&key)) {
+    return view.dates.write(*instant);
+  }
+  if (const auto* number = std::get_if<Number>(&key)) {
+    JsonWriter json;
+    write_value(json, *number);
+    return json.take();
+  }
+  return std::holds_alternative<bool>(key) ? to_json(std::get<bool>(key)) : std::get<std::string>(key);
+}
+
+/// What typed clients choose a class by.
+std::string_view typed_key(const AggregationView& view, const AggregationResult& result) {
+  if (view.type != "terms") {
+    return view.type == "percentiles" ? "tdigest_percentiles" : view.type;
+  }
+  std::string_view type = "lterms";
+  for (const Bucket& bucket : std::get<Buckets>(result.value).buckets) {
+    if (std::holds_alternative<std::string>(bucket.key)) {
+      return "sterms";
+    }
+    const double number = std::holds_alternative<Number>(bucket.key) ? query::as_double(bucket.key) : 0;
+    type = std::trunc(number) == number ? type : "dterms";
+  }
+  return type;
+}
+
+std::string_view typed_key(const Pipeline& pipeline) {
+  if (pipeline.type == "derivative" || pipeline.type == "stats_bucket") {
+    return pipeline.type;
+  }
+  return pipeline.statistic == "min" || pipeline.statistic == "max" ? "bucket_metric_value" : "simple_value";
+}
+
+class AggregationWriter {
+ public:
+  AggregationWriter(JsonWriter& json, bool typed_keys) : json_(json), typed_keys_(typed_keys) {}
+
+  void write_level(const AggregationLevel& level, std::span<const AggregationResult> results,
+                   std::span<const query::Row::Added> added = {}) {
+    for (std::size_t place = 0; place < results.size(); ++place) {
+      const AggregationView& view = level.aggregations[place];
+      write_named(view, typed_keys_ ? typed_key(view, results[place]) : "",
+                  [&] { std::visit([&](const auto& result) { write_members(view, result); }, results[place].value); });
+    }
+    for (std::size_t place = 0; place < level.pipelines.size(); ++place) {
+      const Pipeline& pipeline = level.pipelines[place];
+      if (pipeline.effect == Pipeline::Effect::summarize) {
+        write_named(pipeline, typed_key(pipeline), [&] { write_summary(pipeline, level, results); });
+      } else if (added[place].value) {
+        write_named(pipeline, typed_key(pipeline), [&] { write_added(added[place]); });
+      }
+    }
+  }
+
+ private:
+  template <class Named, class Fill>
+  void write_named(const Named& named, std::string_view type, Fill fill) {
+    (typed_keys_ ? json_.key(fmt::format("{}#{}", type, named.name)) : json_.key(named.name)).object([&] {
+      if (named.meta) {
+        json_.member("meta", *named.meta);
+      }
+      fill();
+    });
+  }
+
+  void write_added(const query::Row::Added& added) {
+    json_.member("value", *added.value);
+    if (added.per_unit) {
+      json_.member("normalized_value", *added.per_unit);
+    }
+  }
+
+  void write_summary(const Pipeline& pipeline, const AggregationLevel& level,
+                     std::span<const AggregationResult> results) {
+    const query::Summary summary = query::summarize(pipeline, level, results);
+    const Shape shape = pipeline.statistic == "stats" ? Shape::many_values : Shape::single_value;
+    write_members({.name = {}, .type = pipeline.statistic, .shape = shape}, summary.stats);
+    if (pipeline.statistic == "min" || pipeline.statistic == "max") {
+      json_.key("keys").array([&] {
+        for (const Bucket* bucket : summary.extremes) {
+          json_.value(key_as_string(level.aggregations[pipeline.sibling], bucket->key));
+        }
+      });
+    }
+  }
+
+  void write_bucket(const AggregationView& view, const query::Row& row) {
+    const Bucket& bucket = *row.bucket;
+    if (std::holds_alternative<Instant>(bucket.key) || std::holds_alternative<bool>(bucket.key)) {
+      json_.member("key_as_string", key_as_string(view, bucket.key));
+    }
+    write_value(json_.key("key"), bucket.key);
+    json_.member("doc_count", bucket.document_count);
+    write_level(view.inner, bucket.children, row.added);
+  }
+
+  void write_members(const AggregationView& view, const Buckets& result) {
+    if (view.type == "terms") {
+      json_.member("doc_count_error_upper_bound", 0);
+      json_.member("sum_other_doc_count", result.other_document_count);
+    }
+    const auto write_all = [&] {
+      for (const query::Row& row : query::run_pipelines(view.inner, result.buckets)) {
+        (view.keyed ? json_.key(key_as_string(view, row.bucket->key)) : json_).object([&] { write_bucket(view, row); });
+      }
+    };
+    view.keyed ? json_.key("buckets").object(write_all) : json_.key("buckets").array(write_all);
+  }
+
+  void write_statistic(const AggregationView& view, const Stats& stats, std::string_view name, std::string_view key) {
+    const double value = query::statistic_of(stats, name);
+    name == "count" ? json_.member(key, stats.count) : json_.member(key, value);
+    if (stats.of_dates && stats.count > 0 && (name == "min" || name == "max" || name == "avg")) {
+      json_.member(fmt::format("{}_as_string", key),
+                   view.dates.write(query::to_instant(absl::FromUnixMillis(std::llround(std::floor(value))))));
+    }
+  }
+
+  void write_members(const AggregationView& view, const Stats& stats) {
+    if (view.shape == Shape::single_value) {
+      write_statistic(view, stats, view.type, "value");
+      return;
+    }
+    for (const std::string_view name : query::statistic_names()) {
+      write_statistic(view, stats, name, name);
+    }
+  }
+
+  void write_members(const AggregationView& view, const Percentiles& result) {
+    const auto write_all = [&] {
+      for (std::size_t place = 0; place < view.percents.size(); ++place) {
+        const double value = result.values.empty() ? NAN : result.values[place];
+        if (view.keyed) {
+          json_.member(to_json(view.percents[place]), value);
+          continue;
+        }
+        json_.object([&] {
+          json_.member("key", view.percents[place]);
+          json_.member("value", value);
+        });
+      }
+    };
+    view.keyed ? json_.key("values").object(write_all) : json_.key("values").array(write_all);
+  }
+
+  void write_members(const AggregationView& /*view*/, const Count& count) { json_.member("value", count.value); }
+
+  JsonWriter& json_;
+  bool typed_keys_;
+};
+
+}  // namespace
+
+Result<> write_aggregations(JsonWriter& json, const query::elastic::SearchView& view,
+                            const search::SearchResult& result) {
+  if (!view.aggregations.empty()) {
+    json.key("aggregations").object([&] {
+      AggregationWriter(json, view.typed_keys).write_level(view.aggregations, result.aggregations);
+    });
+  }
+  return {};
+}
+
+}  // namespace millrace::api

@@ -1,0 +1,208 @@
+#include "api/hits/highlighter.hpp"
+
+#include <absl/strings/str_replace.h>
+
+#include <algorithm>
+#include <functional>
+#include <utility>
+
+#include "api/hits/source_tree.hpp"
+#include "base/overloaded.hpp"
+#include "splitindex/text/pattern.hpp"
+#include "splitindex/text/words.hpp"
+
+namespace millrace::api {
+namespace {
+
+using query::elastic::HighlightedField;
+
+/// Bytes of a text, up to but not including `end`.
+struct Span {
+  std::size_t start = 0;
+  std::size_t end = 0;
+};
+
+struct Word {
+  std::string folded;
+  Span span;
+};
+
+/// A value, and what is marked in it so far.
+struct Line {
+  std::string_view text;
+  std::vector<Word> words{};
+  std::vector<Span> marks{};
+};
+
+bool starts_character(char byte) {
+  return (byte & 0xC0) != 0x80;
+}
+
+std::vector<Word> locate_words(std::string_view text) {
+  std::vector<Word> words;
+  splitindex::WordCursor cursor(text);
+  for (std::string_view word = cursor.next(); !word.empty(); word = cursor.next()) {
+    // Folding may change the size of a character, but not the number of them.
+    std::size_t start = cursor.position();
+    for (auto left = std::ranges::count_if(word, starts_character); left > 0 && start > 0;) {
+      left -= starts_character(text[--start]) ? 1 : 0;
+    }
+    words.push_back({std::string(word), {start, cursor.position()}});
+  }
+  return words;
+}
+
+void mark_phrase(const splitindex::Phrase& phrase, Line& line) {
+  std::span<const Word> rest = line.words;
+  while (const auto found = std::ranges::search(rest, phrase.words, {}, &Word::folded)) {
+    std::ranges::transform(found, std::back_inserter(line.marks), &Word::span);
+    rest = {found.end(), rest.end()};
+  }
+}
+
+void mark_pattern(splitindex::Pattern& pattern, bool by_word, Line& line) {
+  if (!pattern.matches(line.text)) {
+    return;
+  }
+  if (!by_word) {
+    line.marks.push_back({0, line.text.size()});
+    return;
+  }
+  for (const Word& word : line.words) {
+    if (pattern.matches(word.folded)) {
+      line.marks.push_back(word.span);
+    }
+  }
+}
+
+/// Puts the marks in order, and joins those that overlap.
+void tidy(std::vector<Span>& marks) {
+  std::ranges::sort(marks, {}, &Span::start);
+  std::vector<Span> joined;
+  for (const Span mark : marks) {
+    if (!joined.empty() && mark.start < joined.back().end) {
+      joined.back().end = std::max(joined.back().end, mark.end);
+    } else {
+      joined.push_back(mark);
+    }
+  }
+  marks = std::move(joined);
+}
+
+/// Cuts a line, between words and outside marks, into pieces of about `size` bytes.
+std::vector<Span> cut(const Line& line, std::size_t size) {
+  std::vector<Span> pieces{{0, line.text.size()}};
+  auto mark = line.marks.begin();
+  for (const Word& word : line.words) {
+    mark = std::find_if(mark, line.marks.end(), [&](Span next) { return next.end > word.span.start; });
+    const bool inside_mark = mark != line.marks.end() && mark->start < word.span.start;
+    if (word.span.end - pieces.back().start > size && &word != &line.words.front() && !inside_mark) {
+      pieces.back().end = line.text.find_last_not_of(" \t\r\n", word.span.start - 1) + 1;
+      pieces.push_back({word.span.start, line.text.size()});
+    }
+  }
+  return pieces;
+}
+
+std::string with_tags(std::string_view text, Span piece, std::span<const Span> marks, const HighlightedField& options) {
+  const auto plain = [&](std::size_t start, std::size_t end) {
+    std::string part(text.substr(start, end - start));
+    if (options.escape_html) {
+      absl::StrReplaceAll({{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}, {"'", "&#x27;"}}, &part);
+    }
+    return part;
+  };
+  std::string tagged;
+  for (const Span mark : marks) {
+    tagged += plain(piece.start, mark.start) + options.before + plain(mark.start, mark.end) + options.after;
+    piece.start = mark.end;
+  }
+  return tagged + plain(piece.start, piece.end);
+}
+
+void add_fragments(const Line& line, const HighlightedField& options, std::vector<std::string>& fragments) {
+  const bool whole = options.fragment_count == 0 || options.fragment_size == 0;
+  auto first = line.marks.begin();
+  for (const Span piece : cut(line, whole ? line.text.size() : options.fragment_size)) {
+    const auto last = std::find_if(first, line.marks.end(), [&](Span mark) { return mark.start >= piece.end; });
+    if (first != last && (options.fragment_count == 0 || fragments.size() < options.fragment_count)) {
+      fragments.push_back(with_tags(line.text, piece, {first, last}, options));
+    }
+    first = last;
+  }
+}
+
+}  // namespace
+
+struct Highlighter::Marker {
+  std::string_view field;
+  std::function<void(Line&)> mark;
+};
+
+Highlighter::Highlighter(const splitindex::Query& query) {
+  add_markers(query);
+}
+
+Highlighter::Highlighter(Highlighter&&) noexcept = default;
+Highlighter::~Highlighter() = default;
+
+void Highlighter::add_markers(const splitindex::Query& query) {
+  using namespace splitindex;
+  const auto add_all = [this](const std::vector<Query>& queries) {
+    std::ranges::for_each(queries, [this](const Query& inner) { add_markers(inner); });
+  };
+  std::visit(Overloaded{[&](const Boolean& clauses) {
+                          add_all(clauses.must);
+                          add_all(clauses.should);
+                        },
+                        [&](const Phrase& phrase) {
+                          markers_.push_back({phrase.field, [&phrase](Line& line) { mark_phrase(phrase, line); }});
+                        },
+                        [&](const TextEquals& equals) {
+                          markers_.push_back({equals.field, [&equals](Line& line) {
+                                                if (line.text == equals.text) {
+                                                  line.marks.push_back({0, line.text.size()});
+                                                }
+                                              }});
+                        },
+                        [&](const TextPattern& asked) {
+                          const bool by_word = asked.scope == TextPattern::Scope::any_word;
+                          const auto pattern = std::make_shared<Pattern>(asked);
+                          markers_.push_back({asked.field, [=](Line& line) { mark_pattern(*pattern, by_word, line); }});
+                        },
+                        [](const auto& /*not of text*/) {}},
+             query.node);
+}
+
+std::vector<std::string> Highlighter::fragments(std::string_view path, std::span<const query::Json* const> values,
+                                                const HighlightedField& options) {
+  const auto applies = [&](const Marker& marker) {
+    return !options.require_field_match || marker.field == splitindex::every_field ||
+           !name_asked(marker.field, path).empty();
+  };
+  std::vector<std::string> fragments;
+  std::optional<Line> first;
+  for (const query::Json* value : values) {
+    if (value->kind != query::Json::Kind::string ||
+        (options.no_match_size == 0 && std::ranges::none_of(markers_, applies))) {
+      continue;
+    }
+    Line line{value->text, locate_words(value->text)};
+    for (const Marker& marker : markers_) {
+      if (applies(marker)) {
+        marker.mark(line);
+      }
+    }
+    tidy(line.marks);
+    add_fragments(line, options, fragments);
+    if (!first) {
+      first = std::move(line);
+    }
+  }
+  if (fragments.empty() && first && options.no_match_size > 0) {
+    fragments.push_back(with_tags(first->text, cut(*first, options.no_match_size).front(), {}, options));
+  }
+  return fragments;
+}
+
+}  // namespace millrace::api

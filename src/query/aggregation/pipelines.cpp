@@ -1,0 +1,144 @@
+#include "query/aggregation/pipelines.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "query/aggregation/metrics.hpp"
+
+namespace millrace::query {
+namespace {
+
+using splitindex::Bucket;
+using Source = BucketsPath::Source;
+using Effect = Pipeline::Effect;
+
+std::optional<double> follow(const AggregationLevel& start, const Row& row, const BucketsPath& path) {
+  if (path.source == Source::pipeline || path.source == Source::key) {
+    return path.source == Source::key ? as_double(row.bucket->key) : row.added[path.pipeline].value;
+  }
+  const AggregationLevel* level = &start;
+  const Bucket* bucket = row.bucket;
+  for (const std::size_t step : path.steps) {
+    const AggregationView& view = level->aggregations[step];
+    if (view.shape != AggregationView::Shape::one_bucket) {
+      return metric_of(view, bucket->children[step], path.property);
+    }
+    level = &view.inner;
+    bucket = &std::get<splitindex::Buckets>(bucket->children[step].value).buckets.at(0);
+  }
+  return static_cast<double>(bucket->document_count);
+}
+
+Series read_input(const AggregationLevel& level, const std::vector<Row>& rows, const BucketsPath& path,
+                  GapPolicy gaps) {
+  Series series;
+  series.reserve(rows.size());
+  for (const Row& row : rows) {
+    std::optional<double> value = follow(level, row, path);
+    const bool counts = path.source == Source::count || path.source == Source::key || gaps == GapPolicy::keep_values;
+    if (value && (!std::isfinite(*value) || (row.bucket->document_count == 0 && !counts))) {
+      value = gaps == GapPolicy::insert_zeros ? 0 : NAN;
+    }
+    series.push_back(value);
+  }
+  return series;
+}
+
+void add_values(const Pipeline& pipeline, std::size_t place, const Series& values, std::vector<Row>& rows) {
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    rows[row].added[place].value = values[row];
+    if (pipeline.unit_millis && values[row] && row > 0) {
+      const double elapsed = as_double(rows[row].bucket->key) - as_double(rows[row - 1].bucket->key);
+      rows[row].added[place].per_unit = *values[row] / (elapsed / *pipeline.unit_millis);
+    }
+  }
+}
+
+/// The places of the rows to keep. A row with a gap has no place in the order, and is left out.
+std::vector<std::size_t> sorted_page(const Pipeline& pipeline, const std::vector<Series>& inputs,
+                                     const std::vector<Row>& rows) {
+  const auto by_key = [&](std::size_t input) { return pipeline.inputs[input].source == Source::key; };
+  std::vector<std::size_t> order(rows.size());
+  std::iota(order.begin(), order.end(), 0);
+  for (std::size_t input = inputs.size(); input-- > 0;) {
+    const Series& values = inputs[input];
+    std::erase_if(order, [&](std::size_t row) { return !by_key(input) && std::isnan(values[row].value_or(NAN)); });
+    std::ranges::stable_sort(order, [&](std::size_t one, std::size_t other) {
+      if (pipeline.descending[input]) {
+        std::swap(one, other);
+      }
+      return by_key(input) ? rows[one].bucket->key < rows[other].bucket->key : values[one] < values[other];
+    });
+  }
+  order.erase(order.begin(), order.begin() + std::min(pipeline.from, order.size()));
+  order.resize(std::min(pipeline.size, order.size()));
+  return order;
+}
+
+std::vector<std::size_t> selected(const Series& verdicts) {
+  std::vector<std::size_t> kept;
+  for (std::size_t row = 0; row < verdicts.size(); ++row) {
+    if (verdicts[row] != 0) {
+      kept.push_back(row);
+    }
+  }
+  return kept;
+}
+
+}  // namespace
+
+std::vector<Row> run_pipelines(const AggregationLevel& level, std::span<const Bucket> buckets) {
+  std::vector<Row> rows;
+  rows.reserve(buckets.size());
+  for (const Bucket& bucket : buckets) {
+    rows.push_back({&bucket, std::vector<Row::Added>(level.pipelines.size())});
+  }
+  for (std::size_t place = 0; place < level.pipelines.size(); ++place) {
+    const Pipeline& pipeline = level.pipelines[place];
+    if (pipeline.effect == Effect::summarize) {
+      continue;
+    }
+    std::vector<Series> inputs;
+    for (const BucketsPath& path : pipeline.inputs) {
+      inputs.push_back(read_input(level, rows, path, pipeline.gaps));
+    }
+    if (pipeline.effect == Effect::add_value) {
+      add_values(pipeline, place, pipeline.compute(inputs), rows);
+      continue;
+    }
+    std::vector<Row> kept;
+    for (const std::size_t row :
+         pipeline.effect == Effect::sort ? sorted_page(pipeline, inputs, rows) : selected(pipeline.compute(inputs))) {
+      kept.push_back(std::move(rows[row]));
+    }
+    rows = std::move(kept);
+  }
+  return rows;
+}
+
+Summary summarize(const Pipeline& pipeline, const AggregationLevel& level,
+                  std::span<const splitindex::AggregationResult> results) {
+  const AggregationLevel& inner = level.aggregations[pipeline.sibling].inner;
+  const auto rows = run_pipelines(inner, std::get<splitindex::Buckets>(results[pipeline.sibling].value).buckets);
+  const Series values = read_input(inner, rows, pipeline.inputs.front(), pipeline.gaps);
+  Summary summary;
+  splitindex::Stats& stats = summary.stats;
+  for (const std::optional<double>& value : values) {
+    if (value && !std::isnan(*value)) {
+      stats.min = stats.count == 0 ? *value : std::min(stats.min, *value);
+      stats.max = stats.count == 0 ? *value : std::max(stats.max, *value);
+      stats.sum += *value;
+      ++stats.count;
+    }
+  }
+  for (std::size_t row = 0; row < rows.size() && (pipeline.statistic == "min" || pipeline.statistic == "max"); ++row) {
+    if (values[row] == statistic_of(stats, pipeline.statistic)) {
+      summary.extremes.push_back(rows[row].bucket);
+    }
+  }
+  return summary;
+}
+
+}  // namespace millrace::query

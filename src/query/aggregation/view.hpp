@@ -1,0 +1,84 @@
+#pragma once
+
+// What the front end keeps of an aggregation request: how to present the engine's results, and the pipeline
+// aggregations, which work on those results alone.
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "query/aggregation/series.hpp"
+#include "query/json.hpp"
+#include "query/time/date_math.hpp"
+
+namespace millrace::query {
+
+/// The way from a bucket to a number.
+struct BucketsPath {
+  enum class Source : std::uint8_t { count, key, metric, pipeline };
+
+  Source source = Source::count;
+  std::vector<std::size_t> steps{};  ///< Places of aggregations: through those with one bucket, and to a metric.
+  std::string property{};            ///< Of a metric.
+  std::size_t pipeline = 0;          ///< Its place in the same level.
+};
+
+/// What a bucket with no documents, or a metric with no value, counts as.
+enum class GapPolicy : std::uint8_t { skip, insert_zeros, keep_values };
+
+struct Pipeline {
+  enum class Effect : std::uint8_t {
+    add_value,  ///< Gives each bucket what `compute` gives for it.
+    select,     ///< Keeps the buckets for which `compute` does not give zero.
+    sort,       ///< Orders the buckets by the inputs, and keeps a page of them.
+    summarize,  ///< Stands beside the aggregation `sibling`, and gives a `statistic` of its buckets.
+  };
+
+  std::string name;
+  std::string_view type;
+  std::optional<Json> meta{};
+  Effect effect = Effect::add_value;
+  std::vector<BucketsPath> inputs{};
+  GapPolicy gaps = GapPolicy::skip;
+
+  std::function<Series(std::span<const Series>)> compute{};
+  std::optional<double> unit_millis{};  ///< Of a derivative that is also given per unit of time.
+
+  std::vector<bool> descending{};
+  std::size_t from = 0;
+  std::size_t size = std::numeric_limits<std::size_t>::max();
+
+  std::size_t sibling = 0;
+  std::string_view statistic{};
+};
+
+struct AggregationView;
+
+/// The members of one `aggs`.
+struct AggregationLevel {
+  std::vector<AggregationView> aggregations;  ///< One for each that the engine is asked for.
+  std::vector<Pipeline> pipelines;            ///< Each comes after those that it reads.
+
+  [[nodiscard]] bool empty() const { return aggregations.empty() && pipelines.empty(); }
+};
+
+struct AggregationView {
+  enum class Shape : std::uint8_t { single_value, many_values, one_bucket, buckets, histogram };
+
+  std::string name;
+  std::string_view type;  ///< As the request spells it.
+  Shape shape = Shape::single_value;
+  std::optional<Json> meta{};
+  DateDialect dates{};
+  bool keyed = false;  ///< Whether buckets or percentiles are members of an object, and not an array.
+  std::vector<double> percents{};
+  AggregationLevel inner{};
+};
+
+}  // namespace millrace::query
