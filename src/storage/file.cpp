@@ -6,6 +6,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <system_error>
 #include <utility>
@@ -58,8 +59,23 @@ Result<std::string> File::read_all() const {
   if (::fstat(descriptor_, &status) != 0) {
     return system_failure("measure", path_);
   }
+  if (!S_ISREG(status.st_mode)) {
+    return read_stream();
+  }
   std::string bytes(status.st_size, '\0');
   TRY(read({0, bytes.size()}, bytes.data()));
+  return bytes;
+}
+
+Result<std::string> File::read_stream() const {
+  std::string bytes;
+  std::array<char, 4096> piece{};
+  while (const ssize_t count = TEMP_FAILURE_RETRY(::read(descriptor_, piece.data(), piece.size()))) {
+    if (count < 0) {
+      return system_failure("read", path_);
+    }
+    bytes.append(piece.data(), count);
+  }
   return bytes;
 }
 

@@ -40,6 +40,9 @@ class File {
  private:
   File(std::string path, int descriptor) : path_(std::move(path)), descriptor_(descriptor) {}
 
+  /// For a pipe or a device, which has no size.
+  [[nodiscard]] Result<std::string> read_stream() const;
+
   std::string path_;
   int descriptor_;
 };
