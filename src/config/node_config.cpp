@@ -43,7 +43,8 @@ Result<StorageLocation> parse_storage(std::string_view uri) {
   if (uri.starts_with("s3://")) {
     return StorageLocation{StorageLocation::Kind::bucket, std::string(uri)};
   }
-  return fail(ErrorKind::unsupported, "'{}' is not a file://, s3:// or ram:// URI", uri);
+  // The text is not repeated, as a URI may hold a password.
+  return fail(ErrorKind::unsupported, "expected a file://, s3:// or ram:// URI");
 }
 
 Result<LogFormat> parse_log_format(std::string_view text) {
