@@ -33,7 +33,9 @@ class StopSignals {
     ::sigaddset(&signals_, SIGTERM);
     ::sigaddset(&signals_, SIGINT);
     ::pthread_sigmask(SIG_BLOCK, &signals_, nullptr);
+    // These stand for one write that failed, which its caller reports.
     std::signal(SIGPIPE, SIG_IGN);
+    std::signal(SIGXFSZ, SIG_IGN);
   }
 
   /// After this, a second signal ends the process at once.
