@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-PROGRAM = ROOT / "build/millrace"
+PROGRAM = os.environ.get("MILLRACE_PROGRAM", ROOT / "build/millrace")
 PATIENCE_SECONDS = 60
 
 
@@ -30,10 +30,10 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def run_program(*arguments, environment=None):
+def run_program(*arguments, environment=None, piped=""):
     variables = os.environ | (environment or {})
     return subprocess.run(
-        [PROGRAM, *arguments], env=variables, capture_output=True, text=True, timeout=PATIENCE_SECONDS
+        [PROGRAM, *arguments], env=variables, input=piped, capture_output=True, text=True, timeout=PATIENCE_SECONDS
     )
 
 

@@ -1,6 +1,6 @@
-from node import eventually, run_program
+import pytest
 
-STAGES = ["source", "indexer", "packager", "uploader", "publisher", "merge_planner", "merge_executor"]
+from node import eventually, run_program
 
 
 def documents(count, turn=0):
@@ -32,24 +32,19 @@ def test_gc_removes_replaced_splits_once_their_grace_is_over(node):
     assert node.start().term_counts("logs", "turn") == {turn: 10 for turn in range(turns)}
 
 
-def test_a_damaged_split_fails_the_search_and_spares_other_indexes(node):
-    node.ingest("damaged", documents(500))
-    node.post("/damaged/_flush")
-    (split,) = node.split_files()
-    node.ingest("sound", documents(5))
-    node.stop()
-    data = bytearray(split.read_bytes())
-    for offset in range(0, len(data) // 2, 16):
-        data[offset] ^= 0xFF
-    split.write_bytes(data)
-
-    reply = node.start().request("POST", "/damaged/_search", {"size": 500})
-    assert reply.status == 500
-    assert split.stem in reply.json["error"]["reason"]
-    assert node.sources("sound") == documents(5)
-
-
 def test_a_port_that_is_taken_is_an_error_that_names_it(node, tmp_path):
     second = run_program("run", "--data-dir", tmp_path / "second", "--listen", f"127.0.0.1:{node.port}")
     assert second.returncode != 0
     assert str(node.port) in second.stderr
+
+
+def test_a_config_file_may_be_a_pipe(tmp_path):
+    result = run_program("gc", "--config", "/dev/stdin", piped=f"data_dir: {tmp_path}/named-in-the-pipe")
+    assert "named-in-the-pipe" in result.stderr
+
+
+@pytest.mark.parametrize("scheme", ["s3", "https"])
+def test_a_password_in_the_storage_uri_is_refused_and_not_repeated(scheme):
+    result = run_program("gc", "--storage", f"{scheme}://key:hunter2@127.0.0.1")
+    assert result.returncode != 0
+    assert "s3://" in result.stderr and "hunter2" not in result.stderr

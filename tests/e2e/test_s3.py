@@ -125,7 +125,7 @@ def test_nothing_is_acknowledged_during_an_outage_and_the_node_recovers(minio, t
             node.ingest("logs", [{"n": 1}])
             working, proxy.rule = proxy.rule, lambda _: refusal(503, "SlowDown")
             reply = node.request("POST", "/_bulk", bulk_body("logs", [{"n": 2}]))
-            assert reply.status == 503 or reply.json["items"][0]["create"]["status"] == 503
+            assert reply.status == 503
             proxy.rule = working
             node.ingest("logs", [{"n": 3}])
             assert node.sources("logs", sort=["n"]) == [{"n": 1}, {"n": 3}]
