@@ -12,6 +12,8 @@
 #include "actors/sources/pull_source.hpp"
 #include "actors/sources/reader_threads.hpp"
 #include "api/quickwit/source_routes.hpp"
+#include "api/metrics_route.hpp"
+#include "api/quickwit/index_routes.hpp"
 #include "api/routes.hpp"
 #include "cli/data_folder.hpp"
 #include "cli/open_storage.hpp"
@@ -144,6 +146,8 @@ Result<> run_node(const config::NodeConfig& config, std::string_view version) {
                                                                 .randomness = randomness,
                                                                 .version = std::string(version)});
   api::quickwit::add_source_routes(*router, writes, roots);
+  api::add_metrics_route(*router, metrics);
+  api::quickwit::add_index_routes(*router, writes);
   Result<> outcome = loaded.future.get().and_then([&] { return serve(config, router, writes, services, signals); });
 
   writes.stop();

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/join.hpp"
+#include "ingest/partitioning.hpp"
 #include "metastore/layout.hpp"
 #include "splitindex/document/batch_builder.hpp"
 
@@ -99,6 +100,7 @@ class IntakeRun : public std::enable_shared_from_this<IntakeRun> {
       }
       if (builder.document_count() > 0) {
         part.batch = std::move(builder).finish();
+        sort_by_partition(part, *part.batch);
       }
       return {};
     });
@@ -107,6 +109,16 @@ class IntakeRun : public std::enable_shared_from_this<IntakeRun> {
     }
     for (Part* ready = &part; ready != nullptr && --ready->awaited == 0; ready = ready->next) {
       store(*ready);
+    }
+  }
+
+  void sort_by_partition(Part& part, splitindex::DocumentBatch& batch) {
+    const auto index = call_->services.catalog.metadata(intake_.indexes[part.index]);
+    auto order = index ? ingest::sort_by_partition(batch, (*index)->settings) : std::vector<std::uint32_t>();
+    if (!order.empty()) {
+      std::erase_if(part.documents, [&](std::uint32_t place) { return intake_.documents[place].failure != nullptr; });
+      std::ranges::transform(order, order.begin(), [&](std::uint32_t row) { return part.documents[row]; });
+      part.documents = std::move(order);
     }
   }
 

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <map>
 
-#include "indexing/retention.hpp"
-
 namespace millrace::indexing {
 namespace {
 
@@ -98,12 +96,10 @@ std::vector<SplitMetadata> plan_merge(const MergeScope& scope, std::string_view 
 
 std::vector<SplitMetadata> plan_compaction(const MergeScope& scope) {
   const Duration window = within_retention(std::chrono::days(1), scope);
-  const std::vector<std::string> time_fields = scope.index.settings.time_fields();
-  const auto time_of = [&](const SplitMetadata* split) { return newest_time(*split, time_fields); };
   std::map<std::pair<std::uint64_t, std::int64_t>, Row> rows_by_partition_and_window;
   for (const SplitMetadata& split : scope.index.splits) {
     if (may_be_merged(split, scope) && !has_planner(split, scope)) {
-      const std::int64_t window_number = time_of(&split).time_since_epoch() / window;
+      const std::int64_t window_number = split.newest_time.time_since_epoch() / window;
       rows_by_partition_and_window[{split.provenance.partition, window_number}].push_back(&split);
     }
   }
@@ -111,7 +107,7 @@ std::vector<SplitMetadata> plan_compaction(const MergeScope& scope) {
   const Time settled = scope.now - 2 * within_retention(scope.config.maturation_period, scope);
   const auto is_recent = [&](const SplitMetadata* split) { return split->provenance.last_arrival > settled; };
   for (auto& [key, row] : rows_by_partition_and_window) {
-    std::ranges::sort(row, {}, time_of);
+    std::ranges::sort(row, {}, &SplitMetadata::newest_time);
     const Traffic traffic = std::ranges::any_of(row, is_recent) ? Traffic::busy : Traffic::quiet;
     if (std::vector<SplitMetadata> parents = pick(row, scope, traffic); !parents.empty()) {
       return parents;

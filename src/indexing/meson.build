@@ -6,6 +6,7 @@ indexing = declare_dependency(
     'retention.cpp',
     'run_schedule.cpp',
     'split_factory.cpp',
+    'split_survey.cpp',
     dependencies: [config, ingest],
   ),
   dependencies: [config, ingest],

@@ -6,28 +6,15 @@ namespace millrace::indexing {
 
 using metastore::SplitMetadata;
 
-Time newest_time(const SplitMetadata& split, std::span<const std::string> time_fields) {
-  Time newest = split.last_undated_arrival.value_or(Time::min());
-  bool dated = false;
-  for (const splitindex::TimeBounds& bounds : split.time_bounds) {
-    if (std::ranges::find(time_fields, bounds.field) != time_fields.end()) {
-      newest = std::max(newest, Time(Duration(bounds.max.nanoseconds)));
-      dated = true;
-    }
-  }
-  return dated ? newest : split.provenance.last_arrival;
-}
-
 std::vector<std::string> expired_splits(const metastore::IndexMetadata& index, Time now) {
   const auto& [period, max_bytes] = index.settings.retention;
   if (!period && !max_bytes) {
     return {};
   }
-  const std::vector<std::string> time_fields = index.settings.time_fields();
   std::vector<std::pair<Time, const SplitMetadata*>> oldest_first;
   for (const SplitMetadata& split : index.splits) {
     if (split.is_published()) {
-      oldest_first.emplace_back(newest_time(split, time_fields), &split);
+      oldest_first.emplace_back(split.newest_time, &split);
     }
   }
   std::ranges::sort(oldest_first);

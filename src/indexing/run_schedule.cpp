@@ -13,13 +13,13 @@ constexpr double join_growth = 3;
 std::size_t size_of(const std::vector<Run>& runs) {
   std::size_t bytes = 0;
   for (const Run& run : runs) {
-    bytes += run.metadata.size();
+    bytes += run.size();
   }
   return bytes;
 }
 
 double weight_of(const Run& run) {
-  return static_cast<double>(std::max<std::uint64_t>(run.metadata.size(), 1)) / joined_bytes;
+  return static_cast<double>(std::max<std::uint64_t>(run.size(), 1)) / joined_bytes;
 }
 
 }  // namespace
@@ -27,7 +27,11 @@ double weight_of(const Run& run) {
 std::vector<metastore::FreshRun> RunSchedule::fresh_runs() const {
   std::vector<metastore::FreshRun> fresh;
   for (const std::vector<Run>* runs : {&publishing_, &runs_}) {
-    std::ranges::transform(*runs, std::back_inserter(fresh), &Run::for_catalog);
+    for (const Run& run : *runs) {
+      for (const RunPart& part : run.parts) {
+        fresh.push_back({part.split, part.metadata.time_bounds, part.metadata.size(), run.deltas});
+      }
+    }
   }
   return fresh;
 }

@@ -1,9 +1,11 @@
 #include "indexing/split_factory.hpp"
 
 #include <algorithm>
-#include <vector>
+#include <map>
 
 #include "base/overloaded.hpp"
+#include "indexing/split_survey.hpp"
+#include "ingest/partitioning.hpp"
 #include "metastore/index_json.hpp"
 #include "splitindex/writer/split_writer.hpp"
 #include "storage/scratch_file.hpp"
@@ -11,17 +13,14 @@
 namespace millrace::indexing {
 namespace {
 
+using metastore::CheckpointDelta;
 using metastore::Provenance;
-using metastore::SplitAnnotation;
 using metastore::SplitMetadata;
 using splitindex::ByteSink;
 using splitindex::Split;
 
 /// How many deltas a merged split keeps in its footer.
 constexpr std::size_t inherited_deltas = 64;
-
-/// Writes a split's bytes to a sink.
-using Recipe = std::function<Result<splitindex::SplitSummary>(const splitindex::WriteOptions&, const ByteSink&)>;
 
 /// Lets a merge read a stored split, on a thread that may wait.
 class WaitingFile final : public splitindex::SplitFile {
@@ -37,38 +36,6 @@ class WaitingFile final : public splitindex::SplitFile {
   std::shared_ptr<const storage::Object> object_;
 };
 
-void widen_arrival(Provenance& provenance, Time first, Time last) {
-  provenance.first_arrival = std::min(provenance.first_arrival, first);
-  provenance.last_arrival = std::max(provenance.last_arrival, last);
-}
-
-/// The inputs of a merge, and where their documents came from.
-struct Inputs {
-  explicit Inputs(const SplitFactory& factory) : annotation{{factory.source_id, factory.node_id}} {}
-
-  void add(const Provenance& part, std::span<const metastore::CheckpointDelta> deltas) {
-    widen_arrival(annotation.provenance, part.first_arrival, part.last_arrival);
-    append_deltas(annotation.deltas, deltas);
-  }
-
-  [[nodiscard]] Recipe recipe() const { return std::bind_front(splitindex::merge_splits, std::span(splits)); }
-
-  SplitAnnotation annotation;
-  std::vector<std::shared_ptr<const Split>> splits;
-};
-
-/// Opens the runs anew, so that merging them does not fill the page cache.
-Result<Inputs> open_runs(const SplitFactory& factory, std::span<const Run> runs) {
-  Inputs inputs(factory);
-  for (const Run& run : runs) {
-    inputs.add(run.metadata.provenance, run.deltas);
-    if (run.split) {
-      inputs.splits.push_back(TRY(Split::open(run.split->name(), run.bytes, nullptr)));
-    }
-  }
-  return inputs;
-}
-
 Result<std::shared_ptr<const Split>> open_stored(storage::Storage& storage, const std::string& key, ByteRange footer) {
   const std::shared_ptr<const storage::Object> object = storage.open(key);
   Result<std::string> bytes = object->read_bytes(footer);
@@ -79,101 +46,167 @@ Result<std::shared_ptr<const Split>> open_stored(storage::Storage& storage, cons
   return Split::open(key, std::move(*bytes), std::make_shared<WaitingFile>(object), nullptr);
 }
 
-Result<SplitMetadata> write(const SplitFactory& factory, const SplitAnnotation& annotation, const Recipe& recipe,
-                            const ByteSink& sink) {
-  splitindex::SplitSummary summary =
-      TRY(recipe({to_json(annotation), factory.settings.time_fields(), factory.stop}, sink));
-  SplitMetadata metadata;
-  metadata.id = factory.randomness.unique_id();
-  metadata.provenance = annotation.provenance;
-  metadata.document_count = summary.document_count;
-  metadata.footer = summary.footer;
-  metadata.time_bounds = std::move(summary.time_bounds);
-  metadata.last_undated_arrival = annotation.provenance.last_arrival;
-  return metadata;
-}
+/// A split to be written: from batches, or else from other splits.
+class Draft {
+ public:
+  Draft(const SplitFactory& factory, std::uint64_t partition) : factory_(factory) {
+    metadata_.provenance = {factory.source_id, factory.node_id, partition};
+  }
 
-Result<Run> write_in_memory(const SplitFactory& factory, const SplitAnnotation& annotation, const Recipe& recipe) {
-  const auto bytes = std::make_shared<std::string>();
-  SplitMetadata metadata = TRY(write(factory, annotation, recipe, [&](std::string_view piece) {
-    bytes->append(piece);
-    return Result<>();
-  }));
-  bytes->shrink_to_fit();
-  auto split =
-      TRY(Split::open(fmt::format("{} run {}", factory.location.index, metadata.id), bytes, factory.page_cache));
-  return Run{std::move(metadata), annotation.deltas, bytes, std::move(split)};
-}
+  void add(splitindex::NumberedBatch batch, Time arrival) {
+    widen_arrival(arrival, arrival);
+    batches_.push_back(std::move(batch));
+  }
 
-Result<PackagedSplit> write_to_scratch(const SplitFactory& factory, const Inputs& inputs) {
-  const auto file = TRY(storage::ScratchFile::create(factory.scratch_folder + '/' + factory.randomness.unique_id()));
-  const ByteSink sink = [&](std::string_view piece) { return file->append(piece); };
-  SplitMetadata metadata = TRY(write(factory, inputs.annotation, inputs.recipe(), sink));
-  return PackagedSplit{std::move(metadata), file};
+  void add(const SplitMetadata& part, std::shared_ptr<const Split> split) {
+    Provenance& provenance = metadata_.provenance;
+    widen_arrival(part.provenance.first_arrival, part.provenance.last_arrival);
+    provenance.merge_count =
+        std::max(provenance.merge_count, part.provenance.merge_count + (part.is_published() ? 1 : 0));
+    metadata_.newest_time = splits_.empty() ? part.newest_time : std::max(metadata_.newest_time, part.newest_time);
+    metadata_.tags = splits_.empty() ? part.tags : metastore::join_tags(metadata_.tags, part.tags);
+    splits_.push_back(std::move(split));
+  }
+
+  Result<RunPart> write_in_memory(const std::vector<CheckpointDelta>& deltas) {
+    const auto bytes = std::make_shared<std::string>();
+    TRY(write({metadata_.provenance, deltas}, [&](std::string_view piece) {
+      bytes->append(piece);
+      return Result<>();
+    }));
+    bytes->shrink_to_fit();
+    const std::string name = fmt::format("{} run {}", factory_.location.index, metadata_.id);
+    auto split = TRY(Split::open(name, bytes, factory_.page_cache));
+    if (splits_.empty()) {
+      TRY(survey(split, factory_.settings, metadata_));
+    }
+    return RunPart{metadata_, bytes, std::move(split)};
+  }
+
+  Result<PackagedSplit> write_to_scratch(const std::vector<CheckpointDelta>& deltas,
+                                         const std::vector<std::string>& parents) {
+    auto file = TRY(storage::ScratchFile::create(factory_.scratch_folder + '/' + factory_.randomness.unique_id()));
+    TRY(write({metadata_.provenance, deltas, parents}, [&](std::string_view piece) { return file->append(piece); }));
+    return PackagedSplit{metadata_, std::move(file)};
+  }
+
+ private:
+  void widen_arrival(Time first, Time last) {
+    Provenance& provenance = metadata_.provenance;
+    provenance.first_arrival = std::min(provenance.first_arrival, first);
+    provenance.last_arrival = std::max(provenance.last_arrival, last);
+  }
+
+  Result<> write(const metastore::SplitAnnotation& annotation, const ByteSink& sink) {
+    const splitindex::WriteOptions options{to_json(annotation), factory_.settings.time_fields(), factory_.stop};
+    splitindex::SplitSummary summary = TRY(splits_.empty() ? splitindex::write_split(batches_, options, sink)
+                                                           : splitindex::merge_splits(splits_, options, sink));
+    metadata_.id = factory_.randomness.unique_id();
+    metadata_.document_count = summary.document_count;
+    metadata_.footer = summary.footer;
+    metadata_.time_bounds = std::move(summary.time_bounds);
+    return {};
+  }
+
+  const SplitFactory& factory_;
+  SplitMetadata metadata_;
+  std::vector<splitindex::NumberedBatch> batches_;
+  std::vector<std::shared_ptr<const Split>> splits_;
+};
+
+/// The parts of several runs, by partition.
+struct Gathered {
+  explicit Gathered(std::span<const Run> runs) {
+    for (const Run& run : runs) {
+      append_deltas(deltas, run.deltas);
+      for (const RunPart& part : run.parts) {
+        parts[part.metadata.provenance.partition].push_back(&part);
+      }
+    }
+  }
+
+  std::vector<CheckpointDelta> deltas;
+  std::map<std::uint64_t, std::vector<const RunPart*>> parts;
+};
+
+/// Opens the parts anew, so that merging them does not fill the page cache.
+Result<Draft> draft_of(const SplitFactory& factory, std::span<const RunPart* const> parts) {
+  Draft draft(factory, parts.front()->metadata.provenance.partition);
+  for (const RunPart* part : parts) {
+    draft.add(part->metadata, TRY(Split::open(part->split->name(), part->bytes, nullptr)));
+  }
+  return draft;
 }
 
 }  // namespace
 
-metastore::FreshRun Run::for_catalog() const {
-  return {split, metadata.time_bounds, metadata.size(), deltas};
+std::uint64_t Run::size() const {
+  std::uint64_t bytes = 0;
+  for (const RunPart& part : parts) {
+    bytes += part.metadata.size();
+  }
+  return bytes;
 }
 
 Result<Run> SplitFactory::seal(std::span<const ingest::SourceBatch> batches) const {
-  SplitAnnotation annotation{{source_id, node_id}};
-  std::vector<splitindex::NumberedBatch> numbered;
+  Run run;
+  std::map<std::uint64_t, Draft> drafts;
   for (const ingest::SourceBatch& batch : batches) {
-    append_deltas(annotation.deltas, batch.deltas);
+    append_deltas(run.deltas, batch.deltas);
     splitindex::DocumentId id = batch.first_id.value();
-    for (const splitindex::DocumentBatch& documents : batch.documents) {
-      if (documents.document_count() > 0) {
-        widen_arrival(annotation.provenance, batch.arrival.value(), batch.arrival.value());
-        numbered.push_back({documents, id});
-        id.sequence += documents.document_count();
+    for (splitindex::DocumentBatch documents : batch.documents) {
+      if (source_id != metastore::push_source_id) {  // Only the push source has told anyone the ids.
+        ingest::sort_by_partition(documents, settings);
+      }
+      for (const auto& [partition, part] : ingest::cut_by_partition(documents, settings)) {
+        if (part.document_count() > 0) {
+          drafts.try_emplace(partition, *this, partition).first->second.add({part, id}, batch.arrival.value());
+          id.sequence += part.document_count();
+        }
       }
     }
   }
-  if (numbered.empty()) {
-    return Run{{}, annotation.deltas};
+  for (auto& [partition, draft] : drafts) {
+    run.parts.push_back(TRY(draft.write_in_memory(run.deltas)));
   }
-  return write_in_memory(*this, annotation, std::bind_front(splitindex::write_split, std::span(numbered)));
+  return run;
 }
 
 Result<Run> SplitFactory::join(std::span<const Run> runs) const {
-  const Inputs inputs = TRY(open_runs(*this, runs));
-  if (inputs.splits.empty()) {
-    return Run{{}, inputs.annotation.deltas};
+  const Gathered gathered(runs);
+  Run run{gathered.deltas};
+  for (const auto& [partition, parts] : gathered.parts) {
+    run.parts.push_back(parts.size() == 1 ? *parts.front()
+                                          : TRY(TRY(draft_of(*this, parts)).write_in_memory(run.deltas)));
   }
-  return write_in_memory(*this, inputs.annotation, inputs.recipe());
+  return run;
 }
 
 Result<Package> SplitFactory::package(std::span<const Run> runs) const {
-  const Inputs inputs = TRY(open_runs(*this, runs));
-  Package package{{}, inputs.annotation.deltas};
-  if (inputs.splits.empty()) {
-    return package;
+  const Gathered gathered(runs);
+  Package package{{}, gathered.deltas};
+  for (const auto& [partition, parts] : gathered.parts) {
+    package.files.push_back(parts.size() == 1 ? PackagedSplit{parts.front()->metadata, parts.front()->bytes}
+                                              : TRY(TRY(draft_of(*this, parts)).write_to_scratch(package.deltas, {})));
   }
-  package.files.push_back(runs.size() == 1 ? PackagedSplit{runs.front().metadata, runs.front().bytes}
-                                           : TRY(write_to_scratch(*this, inputs)));
   return package;
 }
 
 Result<Package> SplitFactory::merge(std::span<const SplitMetadata> parents) const {
-  Inputs inputs(*this);
-  SplitAnnotation& annotation = inputs.annotation;
+  Draft draft(*this, parents.front().provenance.partition);
+  Package package;
+  std::vector<CheckpointDelta> deltas;
   for (const SplitMetadata& parent : parents) {
-    const auto split = TRY(open_stored(storage, location.split_key(parent.id), parent.footer));
-    const bool same_source = parent.provenance.source_id == source_id;
-    inputs.add(parent.provenance, same_source ? TRY(metastore::parse_annotation(split->annotation())).deltas
-                                              : std::vector<metastore::CheckpointDelta>());
-    inputs.splits.push_back(split);
-    annotation.parents.push_back(parent.id);
-    annotation.provenance.partition = parent.provenance.partition;
-    annotation.provenance.merge_count = std::max(annotation.provenance.merge_count, parent.provenance.merge_count + 1);
+    auto split = TRY(open_stored(storage, location.split_key(parent.id), parent.footer));
+    if (parent.provenance.source_id == source_id) {
+      append_deltas(deltas, TRY(metastore::parse_annotation(split->annotation())).deltas);
+    }
+    draft.add(parent, std::move(split));
+    package.parents.push_back(parent.id);
   }
-  std::vector<metastore::CheckpointDelta>& deltas = annotation.deltas;
   deltas.erase(deltas.begin(), deltas.end() - std::min(deltas.size(), inherited_deltas));
-  PackagedSplit file = TRY(write_to_scratch(*this, inputs));
-  return Package{{std::move(file)}, {}, annotation.parents};
+  package.files.push_back(TRY(draft.write_to_scratch(deltas, package.parents)));
+  return package;
 }
 
 Result<> SplitFactory::upload(const Package& package) const {

@@ -10,7 +10,6 @@
 #include "base/randomness.hpp"
 #include "base/result.hpp"
 #include "ingest/source_batch.hpp"
-#include "metastore/catalog.hpp"
 #include "metastore/index_metadata.hpp"
 #include "metastore/layout.hpp"
 #include "splitindex/file/split.hpp"
@@ -18,14 +17,19 @@
 
 namespace millrace::indexing {
 
-/// A split in memory, which makes documents searchable before they are published.
-struct Run {
+/// A split in memory.
+struct RunPart {
   metastore::SplitMetadata metadata;
-  std::vector<metastore::CheckpointDelta> deltas;
-  std::shared_ptr<const std::string> bytes = {};
-  std::shared_ptr<const splitindex::Split> split = {};  ///< Null if the run has no documents.
+  std::shared_ptr<const std::string> bytes;
+  std::shared_ptr<const splitindex::Split> split;
+};
 
-  [[nodiscard]] metastore::FreshRun for_catalog() const;
+/// Documents that are indexed but not yet published: a part for each partition that has any.
+struct Run {
+  std::vector<metastore::CheckpointDelta> deltas;
+  std::vector<RunPart> parts = {};
+
+  [[nodiscard]] std::uint64_t size() const;
 };
 
 /// A split that is ready to be put in storage.

@@ -3,6 +3,7 @@ ingest = declare_dependency(
     'ingest',
     'append_queue.cpp',
     'byte_budget.cpp',
+    'partitioning.cpp',
     'segment.cpp',
     'shard_log.cpp',
     'source_batch.cpp',

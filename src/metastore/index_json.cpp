@@ -41,6 +41,7 @@ void for_each_field(Record& record, Field field) {
     field("splits", record.splits);
     field("retired_incarnations", record.retired_incarnations);
   } else if constexpr (std::same_as<Type, IndexSettings>) {
+    field("field_mappings", record.field_mappings);
     field("timestamp_field", record.timestamp_field);
     field("tag_fields", record.tag_fields);
     field("partition_fields", record.partition_fields);
@@ -66,7 +67,7 @@ void for_each_field(Record& record, Field field) {
     field("document_count", record.document_count);
     field("footer", record.footer);
     field("time_bounds", record.time_bounds);
-    field("last_undated_arrival", record.last_undated_arrival);
+    field("newest_time", record.newest_time);
     field("tags", record.tags);
     field("provenance", record.provenance);
   } else if constexpr (std::same_as<Type, Provenance>) {

@@ -9,6 +9,7 @@ metastore = declare_dependency(
     'index_metadata.cpp',
     'layout.cpp',
     'leases.cpp',
+    'tags.cpp',
     dependencies: [storage, splitindex, dependency('RapidJSON')],
   ),
   dependencies: [storage, splitindex],

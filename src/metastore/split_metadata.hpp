@@ -1,23 +1,19 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "base/bytes.hpp"
 #include "base/clock.hpp"
 #include "metastore/checkpoint.hpp"
+#include "metastore/tags.hpp"
 #include "splitindex/query/pruning.hpp"
 
 namespace millrace::metastore {
 
 /// A split is staged before its file is put, and marked before its file is deleted.
 enum class SplitState : std::uint8_t { staged, published, marked_for_deletion };
-
-/// For some fields, every value that a split holds, as text and in ascending order.
-using Tags = std::map<std::string, std::vector<std::string>, std::less<>>;
 
 /// Who made a split, and of what.
 struct Provenance {
@@ -39,8 +35,7 @@ struct SplitMetadata {
   std::uint64_t document_count = 0;
   ByteRange footer;  ///< It ends where the file does.
   std::vector<splitindex::TimeBounds> time_bounds;
-  /// Set if some document may have no time of its own, or one that `time_bounds` does not cover.
-  std::optional<Time> last_undated_arrival;
+  Time newest_time;  ///< Of any document: the date in its time field or, if it has none, its arrival.
   Tags tags;
 
   [[nodiscard]] std::uint64_t size() const { return footer.end(); }

@@ -16,7 +16,7 @@ IndexSearch::IndexSearch(LeafResources& resources, LeafTerms terms, metastore::S
 void IndexSearch::start(Callback<> done) {
   std::vector<Candidate> candidates;
   for (const metastore::PublishedSplit& split : *snapshot_->splits) {
-    if (splitindex::may_match(spec_->query, split.time_bounds)) {
+    if (splitindex::may_match(spec_->query, split.time_bounds) && metastore::tags_may_match(spec_->query, split.tags)) {
       candidates.push_back({.published = &split});
     }
   }

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <memory>
+
+#include "base/result.hpp"
+#include "metastore/index_settings.hpp"
+#include "metastore/split_metadata.hpp"
+#include "splitindex/file/split.hpp"
+
+namespace millrace::indexing {
+
+/// Fills in `newest_time` and `tags` by searching a split that is in memory. The rest of the metadata must be there.
+Result<> survey(const std::shared_ptr<const splitindex::Split>& split, const metastore::IndexSettings& settings,
+                metastore::SplitMetadata& metadata);
+
+}  // namespace millrace::indexing
