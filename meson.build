@@ -18,7 +18,6 @@ executable(
   'millrace',
   dependencies: [program, cpp.find_library('mimalloc')],
   link_args: '-Wl,--push-state,--no-as-needed,-lmimalloc,--pop-state',
-  build_by_default: false,
 )
 
 subdir('tests')

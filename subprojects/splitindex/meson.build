@@ -27,6 +27,7 @@ splitindex = declare_dependency(
     'splitindex/document/batch.cpp',
     'splitindex/document/batch_builder.cpp',
     'splitindex/document/batch_columns.cpp',
+    'splitindex/document/batch_rows.cpp',
     'splitindex/document/column_type.cpp',
     'splitindex/document/date_text.cpp',
     'splitindex/document/interner.cpp',
