@@ -112,7 +112,7 @@ class Self {
     return [self = *this, then = std::move(then)]<class T>(Result<T> outcome) mutable {
       if (!outcome) {
         self.quit(outcome.error());
-      } else if constexpr (std::is_void_v<T>) {
+      } else if constexpr (std::is_invocable_v<Then&>) {
         then();
       } else {
         then(std::move(*outcome));

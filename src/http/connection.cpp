@@ -17,7 +17,7 @@ constexpr std::chrono::seconds linger_time{10};
 /// Shared by the copies of a `Responder`, so that the last of them can answer if none has.
 class Obligation {
  public:
-  Obligation(std::shared_ptr<Exchange> exchange, std::shared_ptr<const Handler> handler)
+  Obligation(std::shared_ptr<Exchange> exchange, std::weak_ptr<const Handler> handler)
       : exchange_(std::move(exchange)), handler_(std::move(handler)) {}
   Obligation(const Obligation&) = delete;
   Obligation& operator=(const Obligation&) = delete;

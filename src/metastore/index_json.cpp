@@ -155,7 +155,9 @@ class Writer {
       write(names_of(value)[static_cast<std::size_t>(value)]);
     } else if constexpr (List<T>) {
       json_.StartArray();
-      std::ranges::for_each(value, [this](const auto& item) { write(item); });
+      for (const auto& item : value) {
+        write(item);
+      }
       json_.EndArray();
     } else {
       json_.StartObject();

@@ -32,6 +32,7 @@ Result<std::uint32_t> minimum_to_match(std::string_view rule, std::size_t clause
 template <class Items, class Ask>
 Result<splitindex::Query> for_any(const Items& items, Ask ask) {
   std::vector<splitindex::Query> alternatives;
+  alternatives.reserve(std::size(items));
   for (const auto& item : items) {
     alternatives.push_back(TRY(ask(item)));
   }

@@ -69,6 +69,7 @@ Result<std::vector<std::string>> as_names(const Json& value) {
     return std::vector<std::string>(absl::StrSplit(TRY(as_text(value)), ',', absl::SkipEmpty()));
   }
   std::vector<std::string> names;
+  names.reserve(value.children.size());
   for (const Json& name : value.children) {
     names.push_back(TRY(as_text(name)));
   }

@@ -62,7 +62,9 @@ void IndexSearch::open(Candidate candidate, const Callback<SplitFindings>& done)
 void IndexSearch::search_slices(const OpenSplit& split, Callback<SplitFindings> done) {
   const std::uint32_t count = splitindex::slice_count(*split.split, *spec_, resources_.threads);
   const Join<LeafResult> slices(count, [split, done = std::move(done)](std::vector<Result<LeafResult>> outcomes) {
-    done(all_values(std::move(outcomes)).map([&](auto&& all) { return SplitFindings{split, std::move(all)}; }));
+    done(all_values(std::move(outcomes)).map([&](std::vector<LeafResult> all) {
+      return SplitFindings{split, std::move(all)};
+    }));
   });
   const auto search = [this, split, slices, count](std::uint32_t index) {
     const auto task = std::make_shared<splitindex::LeafSearch>(split.split, spec_, splitindex::Slice{index, count});

@@ -8,8 +8,8 @@
 
 namespace millrace::search {
 
-void drive(std::shared_ptr<splitindex::SplitTask> task, std::shared_ptr<const storage::Object> object, Executor& pool,
-           std::stop_token stop, Callback<> done) {
+void drive(std::shared_ptr<splitindex::SplitTask> task, const std::shared_ptr<const storage::Object>& object,
+           Executor& pool, std::stop_token stop, Callback<> done) {
   const Result<std::vector<ByteRange>> wanted = catching([&] { return task->advance(stop); });
   if (!wanted || wanted->empty()) {
     done(wanted ? Result<>() : fail(wanted.error()));

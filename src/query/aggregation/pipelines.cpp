@@ -101,6 +101,7 @@ std::vector<Row> run_pipelines(const AggregationLevel& level, std::span<const Bu
       continue;
     }
     std::vector<Series> inputs;
+    inputs.reserve(pipeline.inputs.size());
     for (const BucketsPath& path : pipeline.inputs) {
       inputs.push_back(read_input(level, rows, path, pipeline.gaps));
     }

@@ -77,6 +77,7 @@ Result<std::vector<Field>> take_fields(Clause& clause, const Json* otherwise = n
 Result<Query> across_fields(const std::vector<Field>& fields, const std::vector<std::string>& words,
                             const TextMatch& how) {
   std::vector<Query> each;
+  each.reserve(words.size());
   for (const std::string& word : words) {
     each.push_back(TRY(for_any(fields, [&](const Field& field) { return matches(field, word, how); })));
   }

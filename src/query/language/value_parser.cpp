@@ -185,7 +185,7 @@ Result<ValueParser::End> ValueParser::read_end(std::string_view stops) {
   if (!quoted && token.pattern == "*") {
     return std::nullopt;
   }
-  return End({{Json::Kind::string, "the bound", std::move(token.text)}});
+  return splitindex::Bound<Json>{{Json::Kind::string, "the bound", std::move(token.text)}};
 }
 
 }  // namespace millrace::query
