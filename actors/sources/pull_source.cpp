@@ -34,8 +34,8 @@ class PullSourceState {
         pull_(config.pull),
         sender_{context_.location.index, context_.source_id},
         feed_(make_feed()) {
-    self_.or_quit([this](const sources::SourceConfig& source) { start_readers(source); })(
-        sources::stored_config(*context_.metadata->find_source(context_.source_id)));
+    const auto source = sources::stored_config(*context_.metadata->find_source(context_.source_id));
+    source ? start_readers(*source) : self_.quit(source.error());
   }
   PullSourceState(const PullSourceState&) = delete;
   PullSourceState& operator=(const PullSourceState&) = delete;

@@ -11,6 +11,9 @@ namespace millrace::sources {
 /// About how much a reader gathers before it hands a chunk on.
 inline constexpr std::size_t chunk_bytes = 4 << 20;
 
+/// What a record counts for at least, since even a tiny one may become a dead letter.
+inline constexpr std::size_t min_record_weight = 128;
+
 /// A longer record is a dead letter.
 inline constexpr std::size_t max_record_bytes = 16 << 20;
 

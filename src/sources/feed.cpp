@@ -1,5 +1,6 @@
 #include "sources/feed.hpp"
 
+#include <algorithm>
 #include <optional>
 #include <utility>
 
@@ -82,7 +83,7 @@ void Feed::push(Chunk chunk) {
     return;
   }
   config_.metrics.count(read_bytes, config_.sender.labels(), static_cast<double>(chunk.bytes.size()));
-  const std::size_t weight = chunk.bytes.size() + chunk.records.size() * sizeof(Chunk::Record) + chunk_overhead;
+  const std::size_t weight = std::max(chunk.bytes.size(), chunk.records.size() * min_record_weight) + chunk_overhead;
   const std::scoped_lock lock(mutex_);
   ledger_.record(chunk);
   bytes_on_their_way_ += weight;

@@ -55,39 +55,34 @@ Chunk LineCutter::give_up(std::string partition, std::uint64_t from, std::string
 }
 
 Result<Chunk> LineCutter::next() {
-  Chunk chunk{partition_, checkpoint_};
-  const Result<> filled = fill(chunk);
-  if (!filled && filled.error().kind != ErrorKind::damaged) {
-    return fail(filled.error());
+  Chunk chunk{.partition = partition_, .from = checkpoint_, .bytes = std::exchange(uncut_, {})};
+  if (!ended_ && chunk.bytes.find('\n') == std::string::npos) {
+    TRY(fill(chunk.bytes));
   }
   if (const Result<> format = check_format(chunk.bytes); position_ == 0 && !format) {
     return give_up(partition_, checkpoint_, format.error().message);
   }
   cut(chunk);
-  if (!filled) {
-    chunk.to.finished = true;
-    chunk.dead_letters.push_back({partition_, checkpoint_, filled.error().message, std::move(unfinished_line_)});
-  }
   return chunk;
 }
 
-Result<> LineCutter::fill(Chunk& chunk) {
+Result<> LineCutter::fill(std::string& bytes) {
   constexpr std::size_t first_step = 64 << 10;
-  std::string& bytes = chunk.bytes;
-  const std::size_t wanted = unfinished_line_.size() + std::max(chunk_size_, unfinished_line_.size());
-  bytes.reserve(wanted + splitindex::json_padding);
-  bytes.append(unfinished_line_);
-
   std::size_t filled = bytes.size();
-  Result<std::size_t> read = 1;
-  while (filled < wanted && read.value_or(0) > 0) {
+  const std::size_t wanted = filled + std::max(chunk_size_, filled);
+  bytes.reserve(wanted + splitindex::json_padding);
+  while (filled < wanted && !ended_) {
     // A small file does not pay for clearing a whole chunk.
-    bytes.resize(position_ + filled < first_step ? std::min(wanted, filled + first_step + 1) : wanted);
-    read = stream_->read(std::span(bytes).subspan(filled));
+    bytes.resize(position_ + filled < first_step ? std::min(wanted, filled + first_step) : wanted);
+    const Result<std::size_t> read = stream_->read(std::span(bytes).subspan(filled));
+    if (!read && read.error().kind != ErrorKind::damaged) {
+      return fail(read.error());
+    }
+    damage_ = read ? "" : read.error().message;
+    ended_ = read.value_or(0) == 0;
     filled += read.value_or(0);
   }
   bytes.resize(filled);
-  chunk.to.finished = TRY(std::move(read)) == 0;
   return {};
 }
 
@@ -95,28 +90,34 @@ void LineCutter::cut(Chunk& chunk) {
   const std::string_view bytes = chunk.bytes;
   std::size_t start = std::min<std::uint64_t>(checkpoint_ - std::min(checkpoint_, position_), bytes.size());
   const auto take_line = [&](std::size_t end) {
-    if (!std::exchange(in_overlong_line_, false)) {
+    if (!std::exchange(in_overlong_line_, false) && end > start) {
       chunk.records.push_back({position_ + start, start, end - start});
     }
     start = end;
   };
 
-  for (std::size_t feed = bytes.find('\n', start); feed != std::string_view::npos; feed = bytes.find('\n', start)) {
+  std::size_t feed = bytes.find('\n', start);
+  for (; feed != std::string_view::npos && chunk.records.size() * min_record_weight < chunk_size_;
+       feed = bytes.find('\n', start)) {
     take_line(feed + 1);
     checkpoint_ = position_ + start;
   }
-  if (chunk.to.finished) {
-    if (start < bytes.size()) {
-      take_line(bytes.size());
-    }
+
+  const bool no_line_is_left = feed == std::string_view::npos;
+  chunk.to.finished = no_line_is_left && ended_;
+  if (chunk.to.finished && !damage_.empty()) {
+    chunk.dead_letters.push_back({partition_, checkpoint_, damage_, std::string(bytes.substr(start))});
+  } else if (chunk.to.finished) {
+    take_line(bytes.size());
     checkpoint_ = std::max(checkpoint_, position_ + start);
-  } else if (in_overlong_line_ || bytes.size() - start > max_record_bytes) {
+  } else if (no_line_is_left && (in_overlong_line_ || bytes.size() - start > max_record_bytes)) {
     // The parser refuses the line by its start, and the checkpoint waits for its end.
     take_line(bytes.size());
     in_overlong_line_ = true;
   }
   chunk.to.offset = checkpoint_;
-  unfinished_line_ = bytes.substr(start);
+  uncut_ = bytes.substr(start);
+  chunk.bytes.resize(start);
   position_ += start;
 }
 

@@ -28,17 +28,18 @@ class LineCutter {
  private:
   LineCutter(std::unique_ptr<ByteStream> stream, std::string partition, std::uint64_t from, std::size_t chunk_size);
 
-  /// Reads on after `unfinished_line_`, and marks the chunk as finished if the stream ends.
-  Result<> fill(Chunk& chunk);
+  Result<> fill(std::string& bytes);
   void cut(Chunk& chunk);
 
   std::unique_ptr<ByteStream> stream_;
   std::string partition_;
   std::size_t chunk_size_;
   std::uint64_t checkpoint_;  ///< Where the last chunk ended.
-  std::uint64_t position_;    ///< Of `unfinished_line_`. It is behind `checkpoint_` while a packed file catches up.
-  std::string unfinished_line_;
+  std::uint64_t position_;    ///< Of `uncut_`. It is behind `checkpoint_` while a packed file catches up.
+  std::string uncut_;
   bool in_overlong_line_ = false;
+  bool ended_ = false;
+  std::string damage_;  ///< Why the stream ended early, if it did.
 };
 
 }  // namespace millrace::sources

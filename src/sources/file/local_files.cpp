@@ -59,7 +59,7 @@ Result<FileVersion> LocalFiles::look_up(const FileAddress& address) {
 Result<ReadRange> LocalFiles::open(const FileVersion& version) {
   const OpenFile opened = TRY(open_regular(TRY(roots_.admit(version.address.path))));
   return [file = opened.file, version](ByteRange range, char* into) -> Result<> {
-    const Result<> read = file->read(range, into);
+    Result<> read = file->read(range, into);
     TRY(check_unchanged(*file, version));
     return read;
   };

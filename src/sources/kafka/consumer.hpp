@@ -32,7 +32,7 @@ class Consumer {
     std::uint64_t offset = 0;
   };
 
-  /// The broker does not hold the next offset. Nothing more comes from the partition until a `seek`.
+  /// The broker does not hold the next offset. Nothing more comes from the partition until `start_over`.
   struct OutOfRange {
     Partition partition = 0;
   };
@@ -68,7 +68,9 @@ class Consumer {
   /// Offset zero stands for the oldest that the broker holds.
   virtual Result<> accept(const Offsets& starts) = 0;
   virtual Result<> give_back(const std::vector<Partition>& partitions) = 0;
-  virtual Result<> seek(Partition partition, std::uint64_t offset) = 0;
+
+  /// Takes an offset for every partition of the assignment.
+  virtual Result<> start_over(const Offsets& starts) = 0;
 
   /// Stops and starts the messages of partitions, while polling keeps the membership alive.
   virtual Result<> pause(const std::vector<Partition>& partitions) = 0;

@@ -89,6 +89,8 @@ class RdkafkaConsumer final : public Consumer {
     rd_kafka_conf_set_rebalance_cb(settings.get(), on_rebalance);
     rd_kafka_conf_set_error_cb(settings.get(), on_error);
     rd_kafka_conf_set_log_cb(settings.get(), on_log);
+    // Commits fail in every rebalance and nothing depends on them, but with no callback each failure is logged.
+    rd_kafka_conf_set_offset_commit_cb(settings.get(), [](auto... /*outcome*/) {});
 
     ErrorText error{};
     rd_kafka_conf_t* const given = settings.release();
@@ -142,10 +144,12 @@ class RdkafkaConsumer final : public Consumer {
                             : check("unassign", rd_kafka_assign(client_.get(), nullptr));
   }
 
-  Result<> seek(Partition partition, std::uint64_t offset) override {
-    const PartitionList list = starts_of({{partition, offset}});
-    TRY(check("seek", Failure(rd_kafka_seek_partitions(client_.get(), list.get(), request_timeout_ms))));
-    return check("seek", list->elems[0].err);
+  // librdkafka cannot seek in a partition that it has stopped fetching, but it can be assigned anew.
+  Result<> start_over(const Offsets& starts) override {
+    if (is_cooperative()) {
+      TRY(check("unassign", Failure(rd_kafka_incremental_unassign(client_.get(), starts_of(starts).get()))));
+    }
+    return accept(starts);
   }
 
   Result<> pause(const std::vector<Partition>& partitions) override {
@@ -190,9 +194,12 @@ class RdkafkaConsumer final : public Consumer {
     }
   }
 
+  /// A connection that fails is in the client's own log already.
   static void on_error(rd_kafka_t* client, int code, const char* reason, void* opaque) {
-    static_cast<RdkafkaConsumer*>(opaque)->hand_over(
-        client, Trouble{code == RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN ? "no broker can be reached" : reason});
+    if (code != RD_KAFKA_RESP_ERR__TRANSPORT) {
+      const char* said = code == RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN ? "no broker can be reached" : reason;
+      static_cast<RdkafkaConsumer*>(opaque)->hand_over(client, Trouble{said});
+    }
   }
 
   static void on_log(const rd_kafka_t* client, int level, const char* /*facility*/, const char* line) {

@@ -119,7 +119,7 @@ Result<> TopicReader::handle(const Consumer::Message& message) {
   chunk.records.push_back({message.offset, chunk.bytes.size(), message.value.size()});
   chunk.bytes.append(message.value);
   chunk.to.offset = message.offset + 1;
-  gathered_bytes_ += message.value.size() + sizeof(Chunk::Record);
+  gathered_bytes_ += std::max(message.value.size(), min_record_weight);
   found->second.caught_up = false;
   return {};
 }
@@ -156,7 +156,11 @@ Result<> TopicReader::handle(const Consumer::OutOfRange& out_of_range) {
     chunk.dead_letters.push_back({chunk.partition, next, std::move(reason)});
     chunk.to.offset = held.low;
   }
-  return consumer_.seek(found->first, chunk.to.offset);
+  Consumer::Offsets starts;
+  for (const auto& [id, partition] : partitions_) {
+    starts[id] = partition.gathered.to.offset;
+  }
+  return consumer_.start_over(starts);
 }
 
 Result<> TopicReader::handle(const Consumer::Assigned& assigned) {

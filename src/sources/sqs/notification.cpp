@@ -38,8 +38,7 @@ Result<std::optional<NotifiedFile>> parse_record(const Json& json) {
   Options s3 = TRY(member_object(record, "s3"));
   Options bucket = TRY(member_object(s3, "bucket"));
   Options object = TRY(member_object(s3, "object"));
-  const FileAddress named{TRY(member_text(bucket, "name")),
-                          storage::aws::decode_form_value(TRY(member_text(object, "key")))};
+  FileAddress named{TRY(member_text(bucket, "name")), storage::aws::decode_form_value(TRY(member_text(object, "key")))};
   if (named.is_local() || parse_file_address(named.uri()) != named) {
     return fail(ErrorKind::invalid_argument, "the event does not name a bucket and a key");
   }

@@ -16,7 +16,7 @@ constexpr std::size_t max_deliveries = 500;
 /// Whether trying a file again could not help.
 bool is_final(const Error& error) {
   return error.kind == ErrorKind::not_found || error.kind == ErrorKind::conflict ||
-         error.kind == ErrorKind::invalid_argument;
+         error.kind == ErrorKind::invalid_argument || error.kind == ErrorKind::damaged;
 }
 
 }  // namespace

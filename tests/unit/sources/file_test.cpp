@@ -143,6 +143,12 @@ TEST_CASE("an endless line is not held whole, and no checkpoint falls inside it"
   }
 }
 
+TEST_CASE("a chunk of tiny lines holds a bounded number of them") {
+  const Cut all = cut(joined(Lines(100'000, "x\n")));
+  CHECK(all.lines.size() == 100'000);
+  CHECK(all.checkpoints.front() == 2 * chunk_bytes / min_record_weight);
+}
+
 struct FileSource {
   /// Runs one generation for some steps, and publishes what it has read.
   Result<Reading> run(int steps = 100) {

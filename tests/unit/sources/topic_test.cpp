@@ -34,8 +34,8 @@ struct ScriptedConsumer final : Consumer {
     return {};
   }
 
-  Result<> seek(Partition partition, std::uint64_t offset) override {
-    positions[partition] = offset;
+  Result<> start_over(const Offsets& starts) override {
+    positions = starts;
     return {};
   }
 
