@@ -49,11 +49,9 @@ Result<> load_profiles(Settings& settings, const std::string& variable, const st
   if (path.starts_with("~/")) {
     path = settings.environment["HOME"] + path.substr(1);
   }
-  const Result<std::string> text = read_trimmed(path);
-  if (text) {
-    add_profiles(settings.profiles, *text);
-  } else if (text.error().kind != ErrorKind::not_found) {
-    return fail(text.error());
+  // A home that cannot be entered, as in a container that runs under another user, holds no profiles.
+  if (::access(path.c_str(), F_OK) == 0) {
+    add_profiles(settings.profiles, TRY(read_trimmed(path)));
   }
   return {};
 }

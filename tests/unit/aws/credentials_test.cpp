@@ -58,6 +58,14 @@ TEST_CASE_FIXTURE(Machine, "the environment comes before the profile, and half a
   CHECK(find()->access_key == "variable");
 }
 
+TEST_CASE_FIXTURE(Machine,
+                  "a home that cannot be entered holds no profiles, but a file that cannot be read is an error") {
+  variables = {{"HOME", std::string(5000, 'x')}, {"AWS_CONFIG_FILE", ""}};
+  CHECK(settings());
+  variables["AWS_CONFIG_FILE"] = std::filesystem::temp_directory_path();
+  CHECK(settings().error().message.ends_with("Is a directory"));
+}
+
 TEST_CASE_FIXTURE(Machine, "profiles are read as people and Windows write them") {
   variables["AWS_CONFIG_FILE"] = file_with(
       "\xEF\xBB\xBF[ profile  work ] # ours\r\n; note\r\n  Region = eu-west-1 \r\n  s3 =\r\n    region = nested\r\n"
