@@ -4,12 +4,13 @@ import json
 import random
 import ssl
 import subprocess
+import threading
 from collections import Counter
 from datetime import datetime, timedelta, timezone
 
 import pytest
 
-from node import Node, bulk_body, run_program
+from node import PATIENCE_SECONDS, Node, bulk_body, run_program
 from proxy import Proxy, refusal
 from services import KEYS
 
@@ -129,3 +130,41 @@ def test_nothing_is_acknowledged_during_an_outage_and_the_node_recovers(minio, t
             proxy.rule = working
             node.ingest("logs", [{"n": 3}])
             assert node.sources("logs", sort=["n"]) == [{"n": 1}, {"n": 3}]
+
+
+def test_a_search_that_waits_for_the_store_times_out_and_holds_up_no_other(minio, tmp_path):
+    released = threading.Event()
+
+    def stall(exchange):
+        if "/cold/" in exchange.path and exchange.path.endswith(".split"):
+            released.wait(PATIENCE_SECONDS)
+        return exchange.forward()
+
+    bucket = minio.new_bucket()
+    with node_on(bucket, tmp_path, minio.environment) as node:
+        node.ingest("cold", DOCUMENTS)
+        node.stop()
+    with Proxy(minio, stall) as proxy, node_on(bucket, tmp_path, proxy.environment) as node:
+        for _ in range(20):
+            assert node.post("/cold/_search", {"timeout": "20ms"})["timed_out"]
+        node.ingest("warm", DOCUMENTS)
+        assert node.sources("warm", size=1000, sort=["n"]) == DOCUMENTS
+        released.set()
+        assert node.sources("cold", size=1000, sort=["n"]) == DOCUMENTS
+
+
+def test_gc_removes_orphans_from_a_bucket_and_leaves_what_is_not_its_own(minio, tmp_path):
+    bucket = minio.new_bucket()
+    with node_on(bucket, tmp_path, minio.environment) as node:
+        node.ingest("logs", DOCUMENTS)
+        node.stop()
+        (split,) = (key for key in minio.keys(bucket) if key.endswith(".split"))
+        orphan = f"{split.rpartition('/')[0]}/orphan.split"
+        for key in [orphan, "millrace/logs/notes.txt", orphan.replace("millrace/", "millrace-2/")]:
+            minio.client("s3").put_object(Bucket=bucket, Key=key, Body=b"x")
+        before = set(minio.keys(bucket))
+
+        gc = run_program("gc", "--storage", f"s3://{bucket}/millrace", "--grace", "0s", environment=minio.environment)
+        assert gc.returncode == 0, gc.stderr
+        assert before - set(minio.keys(bucket)) == {orphan}
+        assert node.start().sources("logs", size=1000, sort=["n"]) == DOCUMENTS
