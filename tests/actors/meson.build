@@ -10,3 +10,17 @@ actor_fixture = declare_dependency(
 
 test('actors/runtime', executable('runtime_test', 'runtime_test.cpp', dependencies: actor_fixture))
 test('actors/search', executable('search_test', 'search_test.cpp', dependencies: [actor_fixture, search_actors]))
+
+test(
+  'actors/write_path',
+  executable(
+    'write_path_test',
+    '../support/test_node.cpp',
+    'merging_test.cpp',
+    'push_test.cpp',
+    'supervision_test.cpp',
+    'two_nodes_test.cpp',
+    dependencies: [actor_fixture, numbered_documents, node_actors],
+  ),
+  timeout: 120,
+)

@@ -1,0 +1,4 @@
+test(
+  'unit/indexing',
+  executable('indexing_test', 'merge_policy_test.cpp', 'tags_test.cpp', dependencies: [numbered_documents, indexing]),
+)

@@ -1,0 +1,96 @@
+#include <doctest/doctest.h>
+
+#include "metastore/index_file.hpp"
+#include "metastore/index_json.hpp"
+#include "support/faulty_storage.hpp"
+#include "support/manual_clock.hpp"
+#include "support/seeded_randomness.hpp"
+#include "support/test_storage.hpp"
+
+namespace millrace::testing {
+namespace {
+
+using namespace metastore;
+using Fault = FaultyStorage::Fault;
+
+struct TwoWriters : TestStorage {
+  TwoWriters() {
+    REQUIRE(mine.commit({CreateIndex{"first"}}));
+    REQUIRE(mine.commit({AddSource{"queue", SourceType::file_notifications}}));
+  }
+
+  IndexMetadata stored() { return parse_index_json(text()).value(); }
+  std::string text() { return storage->get("logs/index.json").value().bytes; }
+
+  ManualClock clock;
+  SeededRandomness randomness;
+  FaultyStorage faulty{*storage};
+  IndexFile mine{"logs", faulty, clock, randomness};
+  IndexFile theirs{"logs", *storage, clock, randomness};
+};
+
+TEST_CASE_FIXTURE(TwoWriters, "saving keeps the entry of a source that has no shard") {
+  CHECK(text().find(R"("shard_table":{"_push":{},"queue":{}})") != std::string::npos);
+}
+
+TEST_CASE_FIXTURE(TwoWriters, "loading restores the missing entry of every source that uses shards") {
+  REQUIRE(mine.commit({AddSource{"topic", SourceType::kafka}}));
+  IndexMetadata lacking = stored();
+  lacking.shard_table.clear();
+  REQUIRE(storage->put("logs/index.json", to_json(lacking)));
+  REQUIRE(text().find(R"("shard_table":{})") != std::string::npos);
+  CHECK(theirs.commit({OpenShards{"queue", {"file"}, {"node", "token"}}}));
+  CHECK(theirs.metadata()->shard_table.contains(push_source_id));
+  CHECK_FALSE(theirs.metadata()->shard_table.contains("topic"));
+}
+
+TEST_CASE_FIXTURE(TwoWriters, "a writer that is behind judges its change again on what the other left") {
+  REQUIRE(theirs.commit({AddSource{"theirs"}}));
+  CHECK(mine.commit({AddSource{"mine"}}));
+  CHECK(kind_of(theirs.commit({AddSource{"mine"}})) == ErrorKind::conflict);
+  CHECK(stored().sources.size() == 4);
+  REQUIRE(theirs.commit({DeleteIndex{}}));
+  CHECK(kind_of(mine.commit({AddSource{"late"}})) == ErrorKind::not_found);
+  CHECK_FALSE(stored().exists());
+}
+
+TEST_CASE_FIXTURE(TwoWriters,
+                  "a change whose request or reply is lost is applied once, though another writer moves on") {
+  for (const Fault fault : {Fault::request_lost, Fault::reply_lost}) {
+    const std::uint64_t revision = stored().revision;
+    faulty.spoil_once("index.json", fault);
+    faulty.meanwhile = [&] { REQUIRE(theirs.commit({AddSource{fmt::format("theirs{}", revision)}})); };
+    CHECK(mine.commit({AddSource{fmt::format("mine{}", revision)}}));
+    CHECK(stored().revision == revision + 2);
+  }
+}
+
+TEST_CASE_FIXTURE(TwoWriters, "a lost reply stays unknown once the record of it may have been pushed out") {
+  faulty.spoil_once("index.json", Fault::reply_lost);
+  faulty.meanwhile = [&] {
+    for (int turn = 0; turn < 40; ++turn) {
+      REQUIRE(theirs.commit({AddSource{fmt::format("theirs{}", turn)}}));
+    }
+  };
+  CHECK(kind_of(mine.commit({AddSource{"mine"}})) == ErrorKind::unknown_outcome);
+}
+
+TEST_CASE_FIXTURE(TwoWriters, "memory changes only after the store has") {
+  faulty.spoil_once("index.json", Fault::refused);
+  CHECK(kind_of(mine.commit({AddSource{"mine"}})) == ErrorKind::io);
+  CHECK(*mine.metadata() == stored());
+}
+
+TEST_CASE_FIXTURE(TwoWriters, "a file that is cut short, gone or of a later format is a failure") {
+  const std::string whole = text();
+  for (std::size_t size = 0; size < whole.size(); ++size) {
+    REQUIRE(kind_of(parse_index_json(whole.substr(0, size))) == ErrorKind::damaged);
+  }
+  CHECK(kind_of(parse_index_json(R"({"format_version":2})")) == ErrorKind::unsupported);
+  CHECK(kind_of(parse_index_json(R"({"format_version":1})")) == ErrorKind::damaged);
+  REQUIRE(storage->remove("logs/index.json"));
+  CHECK(kind_of(mine.load()) == ErrorKind::damaged);
+}
+
+}  // namespace
+}  // namespace millrace::testing
