@@ -13,11 +13,6 @@ splitindex = subproject('splitindex').get_variable('splitindex')
 subdir('src')
 subdir('actors')
 
-# mimalloc replaces malloc by being linked, whether or not any object names it.
-executable(
-  'millrace',
-  dependencies: [program, cpp.find_library('mimalloc')],
-  link_args: '-Wl,--push-state,--no-as-needed,-lmimalloc,--pop-state',
-)
+executable('millrace', dependencies: [program, cpp.find_library('mimalloc')])
 
 subdir('tests')

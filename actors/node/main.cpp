@@ -1,3 +1,5 @@
+#include <mimalloc.h>
+
 #include <cstdio>
 
 #include "actors/node/run_node.hpp"
@@ -7,6 +9,12 @@
 
 namespace millrace {
 namespace {
+
+/// Ingest takes and frees megabytes at a time, and page faults are a fifth of its cost unless the pages are reused.
+void tune_allocator() {
+  mi_option_set(mi_option_decommit_delay, 1000);
+  mi_option_set(mi_option_large_os_pages, 1);
+}
 
 Result<> carry_out(const cli::Command& command) {
   if (command.kind == cli::Command::Kind::run) {
@@ -24,6 +32,7 @@ Result<> carry_out(const cli::Command& command) {
 }  // namespace millrace
 
 int main(int count, char** arguments) {
+  millrace::tune_allocator();
   const auto command = millrace::cli::parse_command_line({arguments, arguments + count}, MILLRACE_VERSION);
   const millrace::Result<> outcome = command.and_then(millrace::carry_out);
   if (!outcome) {

@@ -17,8 +17,8 @@ namespace {
 constexpr std::string_view magic = "MRLG";
 constexpr std::uint32_t format_version = 1;
 
-/// A segment lives for seconds, so speed matters more than size.
-constexpr int lz4_acceleration = 8;
+/// A segment lives for seconds, so this is where compressing and writing together cost least.
+constexpr int lz4_acceleration = 32;
 
 Result<splitindex::DocumentBatch> read_batch(ByteReader& reader) {
   const auto size = reader.fixed<std::uint32_t>();

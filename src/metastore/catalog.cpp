@@ -8,14 +8,25 @@
 namespace millrace::metastore {
 namespace {
 
-std::vector<PublishedSplit> published_splits(const std::string& index, const IndexMetadata& metadata) {
-  const IndexLocation location{index, metadata.incarnation};
-  std::vector<PublishedSplit> splits;
+using SplitsPointer = std::shared_ptr<const std::vector<PublishedSplit>>;
+
+/// Gives `shown` again if the same splits are published, as they are after most changes.
+SplitsPointer published_splits(const std::string& index, const IndexMetadata& metadata, const SplitsPointer& shown) {
+  std::vector<const SplitMetadata*> published;
   for (const SplitMetadata& split : metadata.splits) {
     if (split.is_published()) {
-      splits.push_back(
-          {split.id, location.split_key(split.id), split.footer, split.document_count, split.time_bounds, split.tags});
+      published.push_back(&split);
     }
+  }
+  if (shown && std::ranges::equal(published, *shown, {}, &SplitMetadata::id, &PublishedSplit::id)) {
+    return shown;
+  }
+  const IndexLocation location{index, metadata.incarnation};
+  const auto splits = std::make_shared<std::vector<PublishedSplit>>();
+  splits->reserve(published.size());
+  for (const SplitMetadata* split : published) {
+    splits->push_back({split->id, location.split_key(split->id), split->footer, split->document_count,
+                       split->time_bounds, split->tags});
   }
   return splits;
 }
@@ -62,7 +73,8 @@ Result<MetadataPointer> Catalog::metadata(std::string_view index) const {
 }
 
 void Catalog::set_metadata(const std::string& index, MetadataPointer metadata) {
-  auto splits = std::make_shared<const std::vector<PublishedSplit>>(published_splits(index, *metadata));
+  const Result<SnapshotPointer> shown = snapshot(index);
+  SplitsPointer splits = published_splits(index, *metadata, shown ? (*shown)->splits : nullptr);
   update(index, [&](Entry& entry) {
     if (!entry.metadata || !metadata->exists()) {
       entry.failure.reset();

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "metastore/index_json.hpp"
 #include "metastore/layout.hpp"
 
 namespace millrace::metastore {
@@ -51,8 +50,9 @@ Result<> IndexFile::load() {
 }
 
 Result<> IndexFile::write(IndexMetadata next) {
-  version_ = TRY(storage_.put_if(key_, to_json(next), version_));
-  metadata_ = std::make_shared<const IndexMetadata>(std::move(next));
+  auto written = std::make_shared<const IndexMetadata>(std::move(next));
+  version_ = TRY(storage_.put_if(key_, writer_.write(written), version_));
+  metadata_ = std::move(written);
   return {};
 }
 

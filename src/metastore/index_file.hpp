@@ -9,6 +9,7 @@
 #include "base/randomness.hpp"
 #include "base/result.hpp"
 #include "metastore/change.hpp"
+#include "metastore/index_json.hpp"
 #include "metastore/index_metadata.hpp"
 #include "storage/storage.hpp"
 
@@ -53,6 +54,7 @@ class IndexFile {
   Randomness& randomness_;
   MetadataPointer metadata_ = std::make_shared<const IndexMetadata>();
   std::optional<storage::Version> version_;
+  IndexJsonWriter writer_;
 };
 
 }  // namespace millrace::metastore

@@ -128,13 +128,45 @@ concept Optional = std::same_as<T, std::optional<typename T::value_type>>;
 
 class Writer {
  public:
+  /// Takes splits whose text is known, and that text.
+  explicit Writer(std::span<const SplitMetadata> known = {}, std::span<const std::string_view> known_texts = {})
+      : known_(known), known_texts_(known_texts) {
+    buffer_.Reserve(known_texts.empty() ? 0 : (known_texts.back().end() - known_texts.front().begin()) + (1 << 16));
+  }
+
   template <class T>
-  std::string text(const T& value) && {
+  std::string_view text(const T& value) {
     write(value);
     return {buffer_.GetString(), buffer_.GetSize()};
   }
 
+  /// Of each split that was written.
+  std::vector<std::string_view> split_texts() {
+    std::vector<std::string_view> texts;
+    for (const ByteRange& range : split_ranges_) {
+      texts.emplace_back(buffer_.GetString() + range.offset, range.size);
+    }
+    return texts;
+  }
+
  private:
+  /// Splits keep their order, apart from one that a merge moves, and deletions leave gaps.
+  void write_split(const SplitMetadata& split) {
+    const auto near = known_.first(std::min<std::size_t>(known_.size(), 64));
+    const std::size_t skipped = std::ranges::find(near, split) - near.begin();
+    const std::size_t start = buffer_.GetSize() + (split_ranges_.empty() ? 0 : 1);  // After the comma.
+    if (skipped == near.size()) {
+      write_object(split);
+    } else {
+      const std::string_view text = known_texts_[skipped];
+      json_.RawValue("", 0, rapidjson::kObjectType);  // It would copy the text a byte at a time.
+      std::ranges::copy(text, buffer_.Push(text.size()));
+      known_ = known_.subspan(skipped + 1);
+      known_texts_ = known_texts_.subspan(skipped + 1);
+    }
+    split_ranges_.push_back({start, buffer_.GetSize() - start});
+  }
+
   template <class T>
   void write(const T& value) {
     if constexpr (std::convertible_to<T, std::string_view>) {
@@ -159,19 +191,20 @@ class Writer {
         write(item);
       }
       json_.EndArray();
+    } else if constexpr (std::same_as<T, SplitMetadata>) {
+      write_split(value);
     } else {
-      json_.StartObject();
-      write_members(value);
-      json_.EndObject();
+      write_object(value);
     }
   }
 
   template <class T>
-  void write_members(const T& value) {
+  void write_object(const T& value) {
     const auto member = [this](std::string_view name, const auto& item) {
       write(name);
       write(item);
     };
+    json_.StartObject();
     if constexpr (Versioned<T>) {
       member("format_version", format_version);
     }
@@ -182,8 +215,12 @@ class Writer {
     } else {
       for_each_field(value, member);
     }
+    json_.EndObject();
   }
 
+  std::span<const SplitMetadata> known_;
+  std::span<const std::string_view> known_texts_;
+  std::vector<ByteRange> split_ranges_;
   rapidjson::StringBuffer buffer_;
   rapidjson::Writer<rapidjson::StringBuffer> json_{buffer_};
 };
@@ -274,16 +311,21 @@ Result<T> parse(std::string_view text) {
 
 }  // namespace
 
-std::string to_json(const IndexMetadata& index) {
-  return Writer().text(index);
+std::string_view IndexJsonWriter::write(MetadataPointer index) {
+  const auto writer = std::make_shared<Writer>(last_->splits, split_texts_);
+  const std::string_view text = writer->text(*index);
+  split_texts_ = writer->split_texts();
+  text_ = writer;
+  last_ = std::move(index);
+  return text;
 }
 
 std::string to_json(const SplitAnnotation& annotation) {
-  return Writer().text(annotation);
+  return std::string(Writer().text(annotation));
 }
 
 std::string to_json(const Lease& lease) {
-  return Writer().text(lease);
+  return std::string(Writer().text(lease));
 }
 
 Result<IndexMetadata> parse_index_json(std::string_view text) {

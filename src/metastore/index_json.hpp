@@ -3,8 +3,10 @@
 // The stored forms that docs/storage-format.md describes. Parsing fails as `damaged`, or as `unsupported` on an unknown
 // format version.
 
+#include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/result.hpp"
 #include "metastore/index_metadata.hpp"
@@ -12,7 +14,19 @@
 
 namespace millrace::metastore {
 
-std::string to_json(const IndexMetadata& index);
+/// Writes one revision of `index.json` after another. Most splits are the same as in the last, and their text is
+/// copied.
+class IndexJsonWriter {
+ public:
+  /// The text is valid until the next call.
+  std::string_view write(MetadataPointer index);
+
+ private:
+  MetadataPointer last_ = std::make_shared<const IndexMetadata>();
+  std::shared_ptr<const void> text_;
+  std::vector<std::string_view> split_texts_;  ///< Parts of `text_`, one for each split of `last_`.
+};
+
 std::string to_json(const SplitAnnotation& annotation);
 std::string to_json(const Lease& lease);
 

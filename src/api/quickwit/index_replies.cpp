@@ -1,6 +1,7 @@
 #include "api/quickwit/index_replies.hpp"
 
 #include <algorithm>
+#include <array>
 #include <optional>
 
 #include "api/quickwit/index_config.hpp"
@@ -13,6 +14,8 @@ namespace {
 using metastore::IndexMetadata;
 using metastore::SplitMetadata;
 using metastore::SplitState;
+
+constexpr std::array<std::string_view, 3> state_names{"Staged", "Published", "MarkedForDeletion"};
 
 std::string uid_of(const std::string& name, const IndexMetadata& index) {
   return fmt::format("{}:{}", name, index.incarnation);
@@ -33,7 +36,7 @@ void write_checkpoint(JsonWriter& json, const metastore::Checkpoint& checkpoint)
 
 void write_split(JsonWriter& json, const SplitMetadata& split, const IndexMetadata& index) {
   json.member("split_id", split.id);
-  json.member("split_state", name_of(split.state));
+  json.member("split_state", state_names.at(static_cast<std::size_t>(split.state)));
   json.member("source_id", split.provenance.source_id);
   json.member("node_id", split.provenance.node_id);
   json.member("partition_id", split.provenance.partition);
@@ -66,11 +69,12 @@ void write_split(JsonWriter& json, const SplitMetadata& split, const IndexMetada
 
 }  // namespace
 
-std::string_view name_of(SplitState state) {
-  if (state == SplitState::marked_for_deletion) {
-    return "MarkedForDeletion";
+Result<SplitState> parse_split_state(std::string_view name) {
+  const auto* found = std::ranges::find(state_names, name);
+  if (found == state_names.end()) {
+    return fail(ErrorKind::invalid_argument, "[{}] is not Staged, Published or MarkedForDeletion", name);
   }
-  return state == SplitState::staged ? "Staged" : "Published";
+  return static_cast<SplitState>(found - state_names.begin());
 }
 
 const splitindex::TimeBounds* time_range_of(const SplitMetadata& split, const IndexMetadata& index) {

@@ -11,8 +11,8 @@ namespace millrace::api::quickwit {
 
 using SplitList = std::span<const metastore::SplitMetadata* const>;
 
-/// Quickwit's name for a state.
-std::string_view name_of(metastore::SplitState state);
+/// Takes Quickwit's name for it.
+Result<metastore::SplitState> parse_split_state(std::string_view name);
 
 /// The bounds of the first of the index's time fields that has any in the split. Null if none has.
 const splitindex::TimeBounds* time_range_of(const metastore::SplitMetadata& split,

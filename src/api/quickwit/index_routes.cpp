@@ -1,6 +1,7 @@
 #include "api/quickwit/index_routes.hpp"
 
-#include <fmt/format.h>
+#include <absl/strings/str_join.h>
+#include <absl/strings/str_split.h>
 
 #include <algorithm>
 #include <functional>
@@ -23,12 +24,9 @@ using IfExists = metastore::CreateIndex::IfExists;
 struct SplitFilter {
   static Result<SplitFilter> take(query::Options& url) {
     SplitFilter filter;
-    const std::string states = TRY(url.text("split_states", "Staged,Published,MarkedForDeletion"));
-    for (std::string_view rest = states; !rest.empty();) {
-      const std::string_view name = rest.substr(0, rest.find(','));
-      filter.states.push_back(TRY(query::as_choice({query::Json::Kind::string, "split_states", std::string(name)},
-                                                   {"Staged", "Published", "MarkedForDeletion"})));
-      rest.remove_prefix(std::min(rest.size(), name.size() + 1));
+    const std::string names = TRY(url.text("split_states", "Staged,Published,MarkedForDeletion"));
+    for (const absl::string_view name : absl::StrSplit(names, ',')) {
+      filter.states.push_back(TRY(parse_split_state({name.data(), name.size()})));
     }
     filter.start = TRY(take_seconds(url, "start_timestamp", INT64_MIN));
     filter.end = TRY(take_seconds(url, "end_timestamp", INT64_MAX));
@@ -43,12 +41,11 @@ struct SplitFilter {
 
   [[nodiscard]] bool passes(const SplitMetadata& split, const IndexMetadata& index) const {
     const splitindex::TimeBounds* bounds = time_range_of(split, index);
-    return std::ranges::count(states, name_of(split.state)) > 0 &&
-           in_seconds(split.provenance.last_arrival) < created_before &&
+    return std::ranges::count(states, split.state) > 0 && in_seconds(split.provenance.last_arrival) < created_before &&
            (bounds == nullptr || (in_seconds(bounds->max) >= start && in_seconds(bounds->min) < end));
   }
 
-  std::vector<std::string_view> states;
+  std::vector<SplitState> states;
   std::int64_t start = 0;
   std::int64_t end = 0;
   std::int64_t created_before = 0;
@@ -162,7 +159,7 @@ Result<> list_indexes(Call& call) {
       replies.push_back(TRY(metadata_reply(target.name, *TRY(index))));
     }
   }
-  call.reply(fmt::format("[{}]", fmt::join(replies, ",")));
+  call.reply(fmt::format("[{}]", absl::StrJoin(replies, ",")));
   return {};
 }
 

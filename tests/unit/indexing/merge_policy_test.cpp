@@ -88,6 +88,10 @@ TEST_CASE("however splits arrive, each document is rewritten a bounded number of
           rewrites.erase(rewrites.begin() + first + 1);
         }
         REQUIRE(++rewrites[picked.first] <= 1 + (std::log(1 / smallest) / std::log(growth)));
+        if (weights[picked.first] >= full_weight) {
+          weights.erase(weights.begin() + picked.first);
+          rewrites.erase(rewrites.begin() + picked.first);
+        }
       }
       REQUIRE(weights.size() < 32);
     }

@@ -37,7 +37,7 @@ TEST_CASE_FIXTURE(TwoWriters, "loading restores the missing entry of every sourc
   REQUIRE(mine.commit({AddSource{"topic", SourceType::kafka}}));
   IndexMetadata lacking = stored();
   lacking.shard_table.clear();
-  REQUIRE(storage->put("logs/index.json", to_json(lacking)));
+  REQUIRE(storage->put("logs/index.json", IndexJsonWriter().write(std::make_shared<IndexMetadata>(lacking))));
   REQUIRE(text().find(R"("shard_table":{})") != std::string::npos);
   CHECK(theirs.commit({OpenShards{"queue", {"file"}, {"node", "token"}}}));
   CHECK(theirs.metadata()->shard_table.contains(push_source_id));
