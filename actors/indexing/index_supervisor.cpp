@@ -63,17 +63,27 @@ class IndexSupervisorState {
 
   [[nodiscard]] PushSource push_source() const {
     const auto found = pipelines_.find(metastore::push_source_id);
-    return found == pipelines_.end() ? PushSource() : found->second.push_source();
+    return found == pipelines_.end() || handover_ ? PushSource() : found->second.push_source();
   }
 
   void adopt(const MetadataPointer& metadata) {
-    const bool is_first = !std::exchange(metadata_, metadata);
-    if (is_first) {
+    const MetadataPointer previous = std::exchange(metadata_, metadata);
+    if (!previous) {
       start_janitor();
       config_.on_loaded();
     }
     tell(janitor_, MetadataChanged{metadata});
-    std::erase_if(pipelines_, [&](const auto& entry) { return !entry.second.suits(*metadata); });
+    if (!previous || previous->incarnation != metadata->incarnation) {
+      handover_.reset();
+      pipelines_.clear();
+    }
+    std::erase_if(pipelines_, [&](const auto& entry) {
+      return entry.first != metastore::push_source_id && !entry.second.suits(*metadata);
+    });
+    if (const auto push = pipelines_.find(metastore::push_source_id);
+        push != pipelines_.end() && !push->second.suits(*metadata)) {
+      hand_over(push->second);
+    }
     for (auto& [source_id, pipeline] : pipelines_) {
       pipeline.update(metadata);
     }
@@ -81,6 +91,23 @@ class IndexSupervisorState {
       start_pipelines();
     }
     dispatch();
+  }
+
+  /// Lets the push pipeline finish the writes that it has before it is replaced, so that none of them fails.
+  void hand_over(const Pipeline& pipeline) {
+    if (handover_ || draining_) {
+      return;
+    }
+    handover_ = metadata_->revision;
+    const auto replace = self_.callback([this, revision = metadata_->revision](const Result<>& /*drained*/) {
+      if (handover_ == revision && !draining_) {
+        handover_.reset();
+        pipelines_.erase(std::string(metastore::push_source_id));
+        start_pipelines();
+        dispatch();
+      }
+    });
+    pipeline.drain({replace, {}});
   }
 
   void start_janitor() {
@@ -168,6 +195,7 @@ class IndexSupervisorState {
   Janitor janitor_;
   std::optional<Supervisor> housekeeping_;
   std::map<std::string, Pipeline, std::less<>> pipelines_;
+  std::optional<std::uint64_t> handover_;  ///< The revision for which the push pipeline is being replaced.
 
   std::map<std::uint64_t, PushRequest> waiting_;
   std::uint64_t next_ticket_ = 0;

@@ -14,7 +14,7 @@ Pipeline::Pipeline(Self self, Config config)
 
 bool Pipeline::suits(const metastore::IndexMetadata& metadata) const {
   const metastore::IndexMetadata& last = *config_.metadata;
-  if (metadata.incarnation != last.incarnation || metadata.settings != last.settings) {
+  if (metadata.settings != last.settings) {
     return false;
   }
   const metastore::Source* source = metadata.find_source(config_.source_id);

@@ -29,10 +29,9 @@ class Pipeline {
 
   Pipeline(Self self, Config config);
 
-  /// Whether its actors were set up as this revision would have them.
+  /// Whether a newer revision of the same incarnation would set its actors up no differently.
   [[nodiscard]] bool suits(const metastore::IndexMetadata& metadata) const;
 
-  /// The revision must suit it.
   void update(const metastore::MetadataPointer& metadata);
 
   void drain(Completion<> done) const;

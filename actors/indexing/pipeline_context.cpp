@@ -11,6 +11,12 @@ config::IndexingConfig PipelineContext::config() const {
   return config;
 }
 
+void PipelineContext::end_replay() const {
+  if (!stop.stop_requested()) {
+    services.catalog.end_replay(location.index);
+  }
+}
+
 indexing::SplitFactory PipelineContext::split_factory() const {
   return {.location = location,
           .source_id = source_id,

@@ -50,6 +50,9 @@ struct PipelineContext {
 
   [[nodiscard]] indexing::SplitFactory split_factory() const;
 
+  /// Lets searches through, unless that is up to a later generation by now.
+  void end_replay() const;
+
   [[nodiscard]] Metrics::Labels labels() const { return {{"index", location.index}, {"source", source_id}}; }
 };
 

@@ -80,8 +80,8 @@ class PushSourceState {
     if (!recovered_ && recovery_.is_replaying()) {
       return;
     }
-    if (!std::exchange(recovered_, true) && !context_.stop.stop_requested()) {
-      services().catalog.end_replay(context_.location.index);
+    if (!std::exchange(recovered_, true)) {
+      context_.end_replay();
     }
     for (const Sync& sync : std::exchange(syncs_, {})) {
       forward(sync);

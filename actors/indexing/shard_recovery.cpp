@@ -16,14 +16,20 @@ ShardRecovery::ShardRecovery(Self self, const PipelineContext& context, Indexer 
 void ShardRecovery::take_over(std::map<PartitionId, std::string> tokens) {
   phase_ = Phase::replaying;
   self_.ask(context_.metastore, context_.commit(metastore::AcquireShards{context_.source_id, tokens, context_.holder}),
-            self_.or_quit([this, tokens](const MetadataPointer& metadata) {
-              for (const auto& [id, shard] : metadata->shards_of(context_.source_id)) {
-                if (tokens.contains(id) && shard.holder == context_.holder) {
-                  to_replay_.push_back({id, shard.checkpoint.offset, shard.checkpoint});
-                }
-              }
-              seal_next();
-            }));
+            std::bind_front(&ShardRecovery::on_acquired, this, tokens));
+}
+
+void ShardRecovery::on_acquired(const std::map<PartitionId, std::string>& tokens,
+                                const Result<MetadataPointer>& acquired) {
+  if (!acquired) {
+    write_failure_ = acquired.error();
+  }
+  for (const auto& [id, shard] : acquired.value_or(context_.metadata)->shards_of(context_.source_id)) {
+    if (tokens.contains(id) && (shard.holder == context_.holder || !acquired)) {
+      to_replay_.push_back({id, shard.checkpoint.offset, shard.checkpoint});
+    }
+  }
+  seal_next();
 }
 
 void ShardRecovery::close(const PartitionId& shard, std::uint64_t first_segment, metastore::Position end) {
@@ -33,25 +39,43 @@ void ShardRecovery::close(const PartitionId& shard, std::uint64_t first_segment,
 
 void ShardRecovery::seal_next() {
   if (to_replay_.empty()) {
-    self_.ask(indexer_, Refresh{}, self_.or_quit([this] {
-      publish();
-      on_progress_();
-    }));
+    self_.ask(indexer_, Refresh{}, self_.or_quit([this] { on_replayed(); }));
     return;
   }
-  const Services& services = context_.services;
+  Executor& io = context_.services.pools.io;
+  const Stretch& next = to_replay_.front();
+  if (write_failure_) {
+    self_.offload(
+        io, [log = log_, next] { return log.end_of(next.shard, next.position); },
+        self_.or_quit([this](const ingest::LogEnd& end) { replay_until(end.number); }));
+    return;
+  }
   self_.offload(
-      services.pools.io,
-      [log = log_, next = to_replay_.front(), now = services.clock.now()] {
-        return log.seal(next.shard, next.position, now);
-      },
-      self_.or_quit([this](std::uint64_t seal) {
-        const Stretch& sealed = to_replay_.front();
-        context_.services.log.info(
-            "shard taken over",
-            {{"index", context_.location.index}, {"shard", sealed.shard}, {"segments", seal - sealed.first_segment}});
-        replay_until(seal);
-      }));
+      io, [log = log_, next, now = context_.services.clock.now()] { return log.seal(next.shard, next.position, now); },
+      std::bind_front(&ShardRecovery::on_sealed, this));
+}
+
+void ShardRecovery::on_sealed(const Result<std::uint64_t>& seal) {
+  if (!seal) {
+    write_failure_ = seal.error();
+    seal_next();
+    return;
+  }
+  const Stretch& sealed = to_replay_.front();
+  context_.services.log.info(
+      "shard taken over",
+      {{"index", context_.location.index}, {"shard", sealed.shard}, {"segments", *seal - sealed.first_segment}});
+  replay_until(*seal);
+}
+
+void ShardRecovery::on_replayed() {
+  if (write_failure_) {
+    context_.end_replay();
+    self_.quit(*write_failure_);
+    return;
+  }
+  publish();
+  on_progress_();
 }
 
 void ShardRecovery::replay_until(std::uint64_t seal) {

@@ -4,10 +4,14 @@
 //
 //   acquire (the old token can publish no more) -> seal (the old writer can acknowledge no more)
 //     -> replay from the checkpoint to the seal -> publish -> close the shard -> delete its segments
+//
+// If storage takes no writes, as when a disk is full, it replays what the log holds before it fails, so that the index
+// can still be searched.
 
 #include <deque>
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 
 #include "actors/indexing/indexer.hpp"
@@ -43,7 +47,11 @@ class ShardRecovery {
     metastore::Position position;  ///< How far the indexer has been given it.
   };
 
+  void on_acquired(const std::map<metastore::PartitionId, std::string>& tokens,
+                   const Result<metastore::MetadataPointer>& acquired);
   void seal_next();
+  void on_sealed(const Result<std::uint64_t>& seal);
+  void on_replayed();
   void replay_until(std::uint64_t seal);
   void publish();
   void close_next();
@@ -54,6 +62,7 @@ class ShardRecovery {
   ingest::ShardLog log_;
   std::function<void()> on_progress_;
   Phase phase_ = Phase::idle;
+  std::optional<Error> write_failure_;
   std::deque<Stretch> to_replay_;
   std::deque<Stretch> to_close_;
 };

@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 
 #include <csignal>
+#include <cstdlib>
 #include <future>
 #include <latch>
 
@@ -131,6 +132,10 @@ Result<> run_node(const config::NodeConfig& config, std::string_view version) {
       },
       loaded.callback());
   writes_exist.count_down();
+  writes.on_failure([&log](const Error& cause) {
+    log.error("actor failed", {{"actor", "_node/root"}, {"reason", cause.message}});
+    std::_Exit(EXIT_FAILURE);  // As safe as any crash.
+  });
   const auto search = make_search_service(system.get(), {.catalog = catalog,
                                                          .storage = services.storage,
                                                          .pages = services.page_cache,

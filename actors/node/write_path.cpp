@@ -77,6 +77,14 @@ void WritePath::drain(Callback<> done) {
   tell(root_, Drain{{std::move(done), {ErrorKind::cancelled, "the node has stopped"}}});
 }
 
+void WritePath::on_failure(std::function<void(const Error&)> report) const {
+  root_->attach_functor([report = std::move(report)](const caf::error& reason) {
+    if (const Error cause = from_caf_error(reason); cause.kind != ErrorKind::cancelled) {
+      report(cause);
+    }
+  });
+}
+
 void WritePath::stop() {
   actors::stop(caf::actor_cast<caf::actor>(root_));
 }

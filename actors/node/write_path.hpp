@@ -34,6 +34,9 @@ class WritePath final : public ingest::IngestService, public metastore::Metastor
   /// was acknowledged is still in the log.
   void drain(Callback<> done);
 
+  /// Nothing supervises the root, so whoever runs the node must end it if the root fails. `report` runs on any thread.
+  void on_failure(std::function<void(const Error&)> report) const;
+
   /// Stops every actor, and does not wait for them.
   void stop();
 

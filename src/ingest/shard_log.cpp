@@ -37,23 +37,28 @@ Result<> ShardLog::append(const Segment& segment, std::span<const std::string> c
   return {};
 }
 
+Result<LogEnd> ShardLog::end_of(const PartitionId& shard, Position checkpoint) const {
+  LogEnd end{checkpoint.offset};
+  for (const storage::ListedObject& object : TRY(storage_->list(prefix_ + shard))) {
+    const std::optional<SegmentName> name = parse_segment_key(object.key);
+    if (!name || name->number < checkpoint.offset) {
+      continue;
+    }
+    if (object.size == seal_size) {
+      TRY(load(object.key));  // A segment that was cut to this size is no seal.
+      return LogEnd{name->number, true};
+    }
+    end.number = name->number + 1;
+  }
+  return end;
+}
+
 Result<std::uint64_t> ShardLog::seal(const PartitionId& shard, Position checkpoint, Time now) const {
   for (int attempt = 0; attempt < max_seal_attempts; ++attempt) {
-    std::uint64_t next = checkpoint.offset;
-    for (const storage::ListedObject& object : TRY(storage_->list(prefix_ + shard))) {
-      const std::optional<SegmentName> name = parse_segment_key(object.key);
-      if (!name || name->number < checkpoint.offset) {
-        continue;
-      }
-      if (object.size == seal_size) {
-        TRY(load(object.key));  // A segment that was cut to this size is no seal.
-        return name->number;
-      }
-      next = name->number + 1;
-    }
-    const Result<> written = append({leading_number(shard, 16), {next, 0}, now}, {});
+    const LogEnd end = TRY(end_of(shard, checkpoint));
+    const Result<> written = end.is_sealed ? Result<>() : append({leading_number(shard, 16), {end.number, 0}, now}, {});
     if (written) {
-      return next;
+      return end.number;
     }
     if (written.error().kind != ErrorKind::conflict) {
       return fail(written.error());

@@ -22,6 +22,11 @@ struct SegmentName {
   std::uint64_t number = 0;
 };
 
+struct LogEnd {
+  std::uint64_t number = 0;  ///< One past the last segment that has documents.
+  bool is_sealed = false;
+};
+
 /// Reads the last part of a key. Gives nothing if that is not the name of a segment.
 std::optional<SegmentName> parse_segment_key(std::string_view key);
 
@@ -34,6 +39,8 @@ class ShardLog {
 
   /// Fails as `conflict` if the shard has been sealed. After that, or `unknown_outcome`, the writer must give it up.
   [[nodiscard]] Result<> append(const Segment& segment, std::span<const std::string> compressed_batches) const;
+
+  [[nodiscard]] Result<LogEnd> end_of(const metastore::PartitionId& shard, metastore::Position checkpoint) const;
 
   /// Puts a seal after the shard's last segment, unless there is one, and gives the seal's number. The checkpoint must
   /// be one that the shard's writer can no longer move.

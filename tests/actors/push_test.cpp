@@ -82,6 +82,49 @@ TEST_CASE("a write whose fate is unknown is reported as such, and one that was r
   CHECK(node.search("logs") == first_numbers(2));
 }
 
+TEST_CASE("an index stays searchable while storage takes no writes, and recovers when it does") {
+  World world;
+  TestNode node(world);
+  REQUIRE(node.write("logs", 0, 3));
+  std::string refused;
+  SUBCASE("nothing can be written") {}
+  SUBCASE("no seal can be written") {
+    refused = ".segment";
+  }
+  node.storage.choose_fault = [&](std::string_view key) {
+    return key.ends_with(refused) ? Fault::refused : Fault::none;
+  };
+  for (int turn = 0; turn < 10; ++turn) {
+    CHECK(kind_of(node.write("logs", 99, 1)) == ErrorKind::unavailable);
+    node.actors.advance(10s);
+    CHECK(node.search("logs") == first_numbers(3));
+  }
+  refused = "nothing";
+  node.actors.advance(30s);
+  CHECK(node.write("logs", 3, 1));
+  CHECK(node.flush("logs"));
+  CHECK(node.search("logs") == first_numbers(4));
+}
+
+TEST_CASE("a change of settings fails no write that is under way, and holds for the next") {
+  for (int steps = 0; steps < 30; ++steps) {
+    World world;
+    TestNode node(world);
+    REQUIRE(node.write("logs", 0, 1));
+    const Pending<metastore::MetadataPointer> updated;
+    node.writes->commit("logs", metastore::UpdateIndex{{.publish_interval = 1s}}, updated.callback());
+    for (int step = 0; step < steps; ++step) {
+      node.actors.step();
+    }
+    REQUIRE(node.write("logs", 1, 1));
+    REQUIRE(updated.get());
+    REQUIRE(node.write("logs", 2, 1));
+    node.actors.advance(1s);
+    REQUIRE(node.metadata("logs")->published_totals().documents == 3);
+    REQUIRE(world.count(".segment") == 0);
+  }
+}
+
 TEST_CASE("a damaged segment fails searches and writes by name, and is kept") {
   World world;
   REQUIRE(TestNode(world).write("logs", 0, 4));

@@ -102,6 +102,16 @@ TEST_CASE("the log tells the story of a restart, and the delay doubles until a g
   CHECK(node.metrics.text().find("millrace_actor_restarts_total{actor=\"logs/_push/indexer\"} 4") != std::string::npos);
 }
 
+TEST_CASE("a failure of the root is reported") {
+  World world;
+  std::string reason;
+  TestNode node(world);
+  node.writes->on_failure([&](const Error& cause) { reason = cause.message; });
+  REQUIRE(node.actors.kill("_node/root"));
+  CHECK(kind_of(node.write("logs", 0, 1)) == ErrorKind::unavailable);
+  CHECK(reason == "the actor was killed");
+}
+
 TEST_CASE("no mix of crashes and storage faults loses or doubles a document, and the log drains after them") {
   for (std::uint64_t seed = 1; seed <= 40; ++seed) {
     CAPTURE(seed);
