@@ -163,6 +163,9 @@ class AggregationWriter {
   }
 
   void write_members(const AggregationView& /*view*/, const Count& count) { json_.member("value", count.value); }
+  void write_members(const AggregationView& /*view*/, const splitindex::TopHits& top) {
+    json_.member("total", top.match_count);
+  }
 
   JsonWriter& json_;
   bool typed_keys_;

@@ -87,6 +87,7 @@ void put_strings_part(std::string& out, const ColumnHead& head) {
   PageList variables;
   for (const BlockEntry& entry : head.blocks) {
     put_fixed(out, entry.ordinal_mask);
+    put_varint(out, entry.word_count);
     if (!head.filter.empty()) {
       put_varint(out, entry.filter_part_bytes);
       put_strings_pages(out, entry.variables, variables);
@@ -111,6 +112,7 @@ void read_strings_part(ByteReader& reader, ColumnHead& head) {
   std::uint32_t filter_offset = 0;
   for (BlockEntry& entry : head.blocks) {
     entry.ordinal_mask = reader.fixed<std::uint64_t>();
+    entry.word_count = reader.varint();
     if (!head.filter.empty()) {
       entry.filter_part_bytes = read_count(reader);
       entry.filter_offset = std::exchange(filter_offset, filter_offset + entry.filter_part_bytes);

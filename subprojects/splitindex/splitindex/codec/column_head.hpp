@@ -42,6 +42,7 @@ struct BlockEntry {
 
   // For strings:
   std::uint64_t ordinal_mask = 0;       ///< Which 64ths of the dictionary it uses; see `ColumnHead::mask_shift`.
+  std::uint64_t word_count = 0;         ///< Of all its values.
   std::vector<StringsEntry> variables;  ///< One string for each value; no pages if no value has a variable.
   std::uint32_t filter_offset = 0;      ///< Of its part in each page of the filter.
   std::uint32_t filter_part_bytes = 0;
@@ -72,7 +73,7 @@ struct ColumnHead {
   // For strings:
   bool is_templated = false;  ///< Whether the dictionary holds templates, or else whole values.
   DictionaryHead dictionary;
-  DictionaryHead word_index;      ///< A word, a zero byte, then the gaps between the ordinals that have it, as varints.
+  DictionaryHead word_index;      ///< See `word_index.hpp`. No pages if the dictionary has only one.
   std::vector<ByteRange> filter;  ///< No pages if no value has a variable.
   std::uint64_t text_bytes = 0;   ///< With `distinct`, this lets a merge choose between templates and whole values.
   HyperLogLog<8> distinct;

@@ -2,13 +2,16 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <limits>
 #include <utility>
 
 namespace millrace::splitindex {
 
 BucketCollector::BucketCollector(const CollectorSetup& setup, bool has_one_key)
     : partial_(std::make_shared<BucketsPartial>(setup.has_one_owner)),
-      children_(make_collectors(setup.aggregation.children, setup.split, setup.has_one_owner && has_one_key)) {}
+      children_(
+          make_collectors(setup.aggregation.children, setup.query, setup.split, setup.has_one_owner && has_one_key)) {}
 
 void BucketCollector::add(Selection items, Labels keys) {
   if (items.size == 0) {
@@ -41,6 +44,12 @@ void FieldBucketCollector::collect(const Selection& selection) {
     collect_without_repeats(selection);
   } else {
     picker_.for_each(columns_, selection, [&](const Picked& values) { add(values.items, keys_of(values)); });
+  }
+  if (missing_) {
+    const bool stands_apart = view_of(*missing_) == ValueView(no_value);
+    if (const auto key = stands_apart ? std::optional(keys().number_of(no_value)) : key_of(*missing_)) {
+      add(selector_.within(selection, rows_lacking(columns_, selection)), {.all = *key});
+    }
   }
 }
 
@@ -112,13 +121,24 @@ AggregationResult reduce_child(const Reduction& reduction, std::size_t child, Pa
   return reduce({reduction.aggregation.children[child], parts, reduction.budget});
 }
 
-Bucket reduce_bucket(const Reduction& reduction, std::string_view key_bytes, Value shown_key) {
-  const std::vector<Part> buckets = buckets_with(key_bytes, reduction.parts);
-  Bucket bucket{std::move(shown_key), count_in(buckets), {}};
+Bucket reduce_bucket(const Reduction& reduction, Parts buckets, Value key) {
+  Bucket bucket{std::move(key), count_in(buckets), {}};
   for (std::size_t child = 0; child < reduction.aggregation.children.size(); ++child) {
     bucket.children.push_back(reduce_child(reduction, child, buckets));
   }
   return bucket;
+}
+
+double standing_of(const TermsAggregation& ranking, const Reduction& reduction, std::uint64_t count, Parts buckets) {
+  double value = ranking.order_by == TermsAggregation::OrderBy::count ? static_cast<double>(count) : 0;
+  if (ranking.order_by == TermsAggregation::OrderBy::child) {
+    BucketBudget budget = reduction.budget;  // These buckets are not shown.
+    value = ranking.measure(reduce_child({reduction.aggregation, reduction.parts, budget}, ranking.child, buckets));
+  }
+  if (std::isnan(value)) {
+    return std::numeric_limits<double>::infinity();
+  }
+  return ranking.descending ? -value : value;
 }
 
 }  // namespace millrace::splitindex

@@ -37,23 +37,31 @@ class BucketCollector : public Collector {
   std::vector<CollectorPointer> children_;
 };
 
+/// As `Aggregation::missing`, it gives documents with no value a bucket of their own, with this as its key's bytes.
+inline constexpr std::string_view no_value = "\xFC";
+
 /// Puts a document in the bucket of each of its values in a field, once.
 class FieldBucketCollector : public BucketCollector {
  public:
   FieldBucketCollector(const CollectorSetup& setup, Columns columns)
-      : BucketCollector(setup), columns_(std::move(columns)) {}
+      : BucketCollector(setup), columns_(std::move(columns)), missing_(setup.aggregation.missing) {}
 
   void collect(const Selection& selection) final;
 
  protected:
   /// The keys of the values, valid until the next call.
   virtual Labels keys_of(const Picked& values) = 0;
+  /// Nothing if such a value does not count.
+  virtual std::optional<std::uint32_t> key_of(const Value& value) = 0;
 
   Columns columns_;
   ValuePicker picker_;
 
  private:
   void collect_without_repeats(const Selection& selection);
+
+  const std::optional<Value>& missing_;
+  Selector selector_;
 };
 
 /// A key as `bytes_of` gives it, with its count in all parts.
@@ -74,6 +82,12 @@ std::uint64_t count_in(Parts buckets);
 AggregationResult reduce_child(const Reduction& reduction, std::size_t child, Parts buckets);
 
 /// Joins the buckets that the parts have for one key. The budget is the caller's to spend.
-Bucket reduce_bucket(const Reduction& reduction, std::string_view key_bytes, Value shown_key);
+Bucket reduce_bucket(const Reduction& reduction, Parts buckets, Value key);
+
+/// What a bucket of terms ranks by, before its key: the smaller comes first.
+double standing_of(const TermsAggregation& ranking, const Reduction& reduction, std::uint64_t count, Parts buckets);
+
+/// What a histogram shows for one of its keys.
+Value start_of_bucket(const Aggregation& histogram, std::string_view key);
 
 }  // namespace millrace::splitindex

@@ -20,6 +20,11 @@ class DistinctHashes {
     }
   }
 
+  void add_value(const Value& value) {
+    std::string buffer;
+    add(checksum(bytes_of(view_of(value), buffer)));
+  }
+
   void merge(const DistinctHashes& other) {
     if (other.sketch_) {
       start_sketch();

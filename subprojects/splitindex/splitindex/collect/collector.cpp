@@ -11,11 +11,11 @@ void BucketBudget::spend(std::size_t buckets) {
   }
 }
 
-std::vector<CollectorPointer> make_collectors(std::span<const Aggregation> aggregations, SplitReader& split,
-                                              bool has_one_owner) {
+std::vector<CollectorPointer> make_collectors(std::span<const Aggregation> aggregations, const Query& query,
+                                              SplitReader& split, bool has_one_owner) {
   std::vector<CollectorPointer> collectors;
   for (const Aggregation& aggregation : aggregations) {
-    const CollectorSetup setup{aggregation, split, has_one_owner};
+    const CollectorSetup setup{aggregation, query, split, has_one_owner};
     split.loader().carry_on([&] {
       collectors.push_back(std::visit([&](const auto& kind) { return make_collector(kind, setup); }, aggregation.kind));
     });
@@ -31,6 +31,9 @@ AggregationResult reduce(const Reduction& reduction) {
 void add_columns_read(std::span<const Aggregation> aggregations, SplitReader& split, Columns& columns) {
   for (const Aggregation& aggregation : aggregations) {
     std::ranges::copy(split.columns_of(aggregation.field), std::back_inserter(columns));
+    if (const auto* tuple = std::get_if<TupleAggregation>(&aggregation.kind)) {
+      add_columns_read(tuple->sources, split, columns);
+    }
     add_columns_read(aggregation.children, split, columns);
   }
 }

@@ -31,9 +31,10 @@ class Collector {
 
 using CollectorPointer = std::unique_ptr<Collector>;
 
-/// What a collector is made from. It refers to both the aggregation and the reader.
+/// What a collector is made from. It may go on referring to all three.
 struct CollectorSetup {
   const Aggregation& aggregation;
+  const Query& query;
   SplitReader& split;
   bool has_one_owner = true;
 };
@@ -72,8 +73,8 @@ struct Reduction {
 };
 
 /// They mean nothing if the loader has missed a page.
-std::vector<CollectorPointer> make_collectors(std::span<const Aggregation> aggregations, SplitReader& split,
-                                              bool has_one_owner);
+std::vector<CollectorPointer> make_collectors(std::span<const Aggregation> aggregations, const Query& query,
+                                              SplitReader& split, bool has_one_owner);
 AggregationResult reduce(const Reduction& reduction);
 
 /// Adds the columns whose blocks the collectors may read.
@@ -81,6 +82,11 @@ void add_columns_read(std::span<const Aggregation> aggregations, SplitReader& sp
 
 CollectorPointer make_collector(const TermsAggregation& kind, const CollectorSetup& setup);
 CollectorPointer make_collector(const DateHistogramAggregation& kind, const CollectorSetup& setup);
+CollectorPointer make_collector(const HistogramAggregation& kind, const CollectorSetup& setup);
+CollectorPointer make_collector(const FiltersAggregation& kind, const CollectorSetup& setup);
+CollectorPointer make_collector(const TupleAggregation& kind, const CollectorSetup& setup);
+CollectorPointer make_collector(const TopHitsAggregation& kind, const CollectorSetup& setup);
+CollectorPointer make_collector(const WordCountAggregation& kind, const CollectorSetup& setup);
 CollectorPointer make_collector(const StatsAggregation& kind, const CollectorSetup& setup);
 CollectorPointer make_collector(const ValueCountAggregation& kind, const CollectorSetup& setup);
 CollectorPointer make_collector(const PercentilesAggregation& kind, const CollectorSetup& setup);
@@ -88,6 +94,11 @@ CollectorPointer make_collector(const CardinalityAggregation& kind, const Collec
 
 Buckets reduce(const TermsAggregation& kind, const Reduction& reduction);
 Buckets reduce(const DateHistogramAggregation& kind, const Reduction& reduction);
+Buckets reduce(const HistogramAggregation& kind, const Reduction& reduction);
+Buckets reduce(const FiltersAggregation& kind, const Reduction& reduction);
+Buckets reduce(const TupleAggregation& kind, const Reduction& reduction);
+TopHits reduce(const TopHitsAggregation& kind, const Reduction& reduction);
+Count reduce(const WordCountAggregation& kind, const Reduction& reduction);
 Stats reduce(const StatsAggregation& kind, const Reduction& reduction);
 Count reduce(const ValueCountAggregation& kind, const Reduction& reduction);
 Percentiles reduce(const PercentilesAggregation& kind, const Reduction& reduction);

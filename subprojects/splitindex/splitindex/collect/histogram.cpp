@@ -1,67 +1,25 @@
 #include <algorithm>
-#include <cmath>
 
 #include "splitindex/collect/bucket_collector.hpp"
+#include "splitindex/collect/intervals.hpp"
 #include "splitindex/collect/value_bytes.hpp"
 #include "splitindex/simd/arrays.hpp"
 
 namespace millrace::splitindex {
 namespace {
 
-/// Names an interval. Later intervals have greater steps.
-using Step = std::int64_t;
-
-/// Cuts time into intervals.
-class TimeIntervals {
- public:
-  explicit TimeIntervals(const DateHistogramAggregation& histogram)
-      : calendar_(std::get_if<DateHistogramAggregation::Calendar>(&histogram.interval)) {
-    if (const auto* fixed = std::get_if<DateHistogramAggregation::Fixed>(&histogram.interval)) {
-      width_ = fixed->nanoseconds;
-      origin_ = remainder_of(fixed->origin.nanoseconds);
-    }
-  }
-
-  static bool takes(ColumnType type) { return type == ColumnType::date || is_numeric(type); }
-
-  [[nodiscard]] Step step_of(ColumnType type, Key key) const {
-    return step_of(type == ColumnType::date ? Instant{key} : clamped(number_of_key(type, key) * 1e6L));
-  }
-
-  [[nodiscard]] Step step_of(Instant instant) const {
-    if (calendar_ != nullptr) {
-      return calendar_->start_of(instant).nanoseconds;
-    }
-    const std::int64_t time = instant.nanoseconds;
-    return (time / width_) - (time % width_ < 0 ? 1 : 0) - (remainder_of(time) < origin_ ? 1 : 0);
-  }
-
-  [[nodiscard]] Step after(Step step) const {
-    return calendar_ != nullptr ? calendar_->next(Instant{step}).nanoseconds : step + 1;
-  }
-
-  [[nodiscard]] Value start_of(Step step) const {
-    return calendar_ != nullptr ? Instant{step} : clamped((Number(step) * width_) + origin_);
-  }
-
- private:
-  static Instant clamped(Number nanoseconds) { return {std::llround(std::clamp(nanoseconds, -9.22e18L, 9.22e18L))}; }
-
-  [[nodiscard]] std::int64_t remainder_of(std::int64_t time) const {
-    return (time % width_) + (time % width_ < 0 ? width_ : 0);
-  }
-
-  const DateHistogramAggregation::Calendar* calendar_;
-  std::int64_t width_ = 1;
-  std::int64_t origin_ = 0;
-};
+Step step_of_key(std::string_view key) {
+  return static_cast<Step>(std::get<Number>(value_of_bytes(key)));
+}
 
 template <class Intervals>
 class HistogramCollector final : public FieldBucketCollector {
  public:
   HistogramCollector(const CollectorSetup& setup, Intervals intervals)
       : FieldBucketCollector(setup, setup.split.columns_of(setup.aggregation.field)), intervals_(intervals) {
-    std::erase_if(columns_, [](const ColumnReader* column) { return !Intervals::takes(column->type()); });
+    std::erase_if(columns_, [](const ColumnReader* column) {
+      return column->type() != ColumnType::date && !is_numeric(column->type());
+    });
   }
 
  private:
@@ -69,14 +27,15 @@ class HistogramCollector final : public FieldBucketCollector {
     const ColumnType type = values.column.type();
     const Step first = intervals_.step_of(type, values.entry.least);
     if (first == intervals_.step_of(type, values.entry.greatest)) {
-      return {.all = key_of(first)};
+      return {.all = number_of(first)};
     }
     std::uint32_t* out = keys_.with_room(values.size());
     if (find_thresholds(values, first)) {
       simd::label(picker_.codes(values), thresholds_, labels_.data(), out);
       return {out};
     }
-    std::ranges::transform(picker_.keys(values), out, [&](Key key) { return key_of(intervals_.step_of(type, key)); });
+    std::ranges::transform(picker_.keys(values), out,
+                           [&](Key key) { return number_of(intervals_.step_of(type, key)); });
     return {out};
   }
 
@@ -85,7 +44,7 @@ class HistogramCollector final : public FieldBucketCollector {
     const Block& block = values.column.block(values.entry);
     const ColumnType type = values.column.type();
     thresholds_.clear();
-    labels_.assign(1, key_of(step));
+    labels_.assign(1, number_of(step));
     while (block.is_narrow() && thresholds_.size() < std::min<std::size_t>(values.size() / 64, 64)) {
       const auto offset = block.first_offset_where([&](Key key) { return intervals_.step_of(type, key) > step; });
       if (!offset) {
@@ -93,12 +52,20 @@ class HistogramCollector final : public FieldBucketCollector {
       }
       step = intervals_.step_of(type, block.key_of(*offset));
       thresholds_.push_back(static_cast<std::uint32_t>(*offset));
-      labels_.push_back(key_of(step));
+      labels_.push_back(number_of(step));
     }
     return false;
   }
 
-  std::uint32_t key_of(Step step) {
+  std::optional<std::uint32_t> key_of(const Value& value) override {
+    if (const auto* number = std::get_if<Number>(&value)) {
+      return number_of(intervals_.step_of(static_cast<double>(*number)));
+    }
+    const auto* instant = std::get_if<Instant>(&value);
+    return instant != nullptr ? std::optional(number_of(intervals_.step_of(*instant))) : std::nullopt;
+  }
+
+  std::uint32_t number_of(Step step) {
     const auto [found, is_new] = keys_by_step_.try_emplace(step);
     if (is_new) {
       found->second = keys().number_of(Number(step));
@@ -118,7 +85,7 @@ Buckets reduce_histogram(const Kind& kind, const Intervals& intervals, const Red
   std::vector<Step> steps;
   for (const KeyTotal& total : totals_of(reduction.parts)) {
     if (total.count >= kind.min_document_count) {
-      steps.push_back(static_cast<Step>(std::get<Number>(value_of_bytes(total.key))));
+      steps.push_back(step_of_key(total.key));
     }
   }
   const bool fills_gaps = kind.min_document_count == 0;
@@ -136,7 +103,8 @@ Buckets reduce_histogram(const Kind& kind, const Intervals& intervals, const Red
     Step step = *next++;
     do {
       reduction.budget.spend(1);
-      result.buckets.push_back(reduce_bucket(reduction, bytes_of(Number(step), buffer), intervals.start_of(step)));
+      const std::vector<Part> buckets = buckets_with(bytes_of(Number(step), buffer), reduction.parts);
+      result.buckets.push_back(reduce_bucket(reduction, buckets, intervals.start_of(step)));
     } while (fills_gaps && next != steps.end() && (step = intervals.after(step)) < *next);
   }
   return result;
@@ -150,6 +118,21 @@ CollectorPointer make_collector(const DateHistogramAggregation& kind, const Coll
 
 Buckets reduce(const DateHistogramAggregation& kind, const Reduction& reduction) {
   return reduce_histogram(kind, TimeIntervals(kind), reduction);
+}
+
+CollectorPointer make_collector(const HistogramAggregation& kind, const CollectorSetup& setup) {
+  return std::make_unique<HistogramCollector<NumberIntervals>>(setup, NumberIntervals(kind));
+}
+
+Buckets reduce(const HistogramAggregation& kind, const Reduction& reduction) {
+  return reduce_histogram(kind, NumberIntervals(kind), reduction);
+}
+
+Value start_of_bucket(const Aggregation& histogram, std::string_view key) {
+  if (const auto* numbers = std::get_if<HistogramAggregation>(&histogram.kind)) {
+    return NumberIntervals(*numbers).start_of(step_of_key(key));
+  }
+  return TimeIntervals(std::get<DateHistogramAggregation>(histogram.kind)).start_of(step_of_key(key));
 }
 
 }  // namespace millrace::splitindex

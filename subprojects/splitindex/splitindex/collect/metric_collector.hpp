@@ -14,14 +14,22 @@ struct MetricPartial final : Partial {
   std::vector<State> by_owner;
 };
 
+/// A state can `merge` another, and `add_value` for a document that has none.
 template <class State>
 class MetricCollector : public Collector {
  public:
-  explicit MetricCollector(const CollectorSetup& setup) : columns_(setup.split.columns_of(setup.aggregation.field)) {}
+  explicit MetricCollector(const CollectorSetup& setup)
+      : columns_(setup.split.columns_of(setup.aggregation.field)), missing_(setup.aggregation.missing) {}
 
   void collect(const Selection& selection) final {
     states().resize(selection.owner_count);
     picker_.for_each(columns_, selection, [&](const Picked& values) { add(values); });
+    if (missing_) {
+      const Selection lacking = selector_.within(selection, rows_lacking(columns_, selection));
+      for (std::uint32_t item = 0; item < lacking.size; ++item) {
+        states()[lacking.owners[item]].add_value(*missing_);
+      }
+    }
   }
 
   std::shared_ptr<const Partial> finish() override { return std::move(partial_); }
@@ -39,6 +47,8 @@ class MetricCollector : public Collector {
   ValuePicker picker_;
 
  private:
+  const std::optional<Value>& missing_;
+  Selector selector_;
   std::shared_ptr<MetricPartial<State>> partial_ = std::make_shared<MetricPartial<State>>();
 };
 

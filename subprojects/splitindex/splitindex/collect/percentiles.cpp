@@ -72,6 +72,12 @@ class Distribution {
     }
   }
 
+  void add_value(const Value& value) {
+    if (const std::optional<double> measure = measure_of(value)) {
+      add({&*measure, 1});
+    }
+  }
+
   void merge(const Distribution& other) {
     if (other.histogram_) {
       count_ += other.count_;

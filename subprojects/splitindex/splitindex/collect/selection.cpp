@@ -1,5 +1,7 @@
 #include "splitindex/collect/selection.hpp"
 
+#include "base/overloaded.hpp"
+#include "splitindex/match/column_matcher.hpp"
 #include "splitindex/simd/arrays.hpp"
 
 namespace millrace::splitindex {
@@ -42,6 +44,16 @@ RowSet rows_of(const Selection& selection) {
     rows.add(selection.rows[item]);
   }
   return rows;
+}
+
+RowSet rows_lacking(const Columns& columns, const Selection& selection) {
+  RowSet lacking = rows_of(selection);
+  for (ColumnReader* column : columns) {
+    RowSet having = lacking;
+    match_present(*column)->filter(selection.block, having);
+    lacking.remove(having);
+  }
+  return lacking;
 }
 
 Picked ValuePicker::pick(ColumnReader& column, const BlockEntry& entry, const Selection& selection) {
@@ -138,6 +150,15 @@ double measure_of(ColumnType type, Key key) {
     default:
       return static_cast<double>(key);
   }
+}
+
+std::optional<double> measure_of(const Value& value) {
+  using Measure = std::optional<double>;
+  return std::visit(
+      Overloaded{[](const std::string& /*text*/) { return Measure(); },
+                 [](Instant instant) { return Measure(measure_of(ColumnType::date, instant.nanoseconds)); },
+                 [](auto number) { return Measure(static_cast<double>(number)); }},
+      value);
 }
 
 }  // namespace millrace::splitindex

@@ -60,6 +60,9 @@ class Selector {
 
 RowSet rows_of(const Selection& selection);
 
+/// The rows of a selection that have no value in any of the columns.
+RowSet rows_lacking(const Columns& columns, const Selection& selection);
+
 /// The values that a column has for a selection.
 struct Picked {
   [[nodiscard]] std::uint32_t size() const { return items.size; }
@@ -110,5 +113,7 @@ class ValuePicker {
 };
 
 double measure_of(ColumnType type, Key key);
+/// Nothing for a string.
+std::optional<double> measure_of(const Value& value);
 
 }  // namespace millrace::splitindex

@@ -7,6 +7,14 @@ namespace millrace::splitindex {
 namespace {
 
 struct StatsState {
+  void add_value(const Value& value) {
+    if (const std::optional<double> measure = measure_of(value)) {
+      summary.add(*measure);
+      count += 1;
+      date_count += std::holds_alternative<Instant>(value) ? 1 : 0;
+    }
+  }
+
   void merge(const StatsState& other) {
     count += other.count;
     date_count += other.date_count;
@@ -43,6 +51,7 @@ class StatsCollector final : public MetricCollector<StatsState> {
 };
 
 struct CountState {
+  void add_value(const Value& /*value*/) { ++count; }
   void merge(CountState other) { count += other.count; }
 
   std::uint64_t count = 0;
@@ -65,7 +74,23 @@ class ValueCountCollector final : public MetricCollector<CountState> {
   }
 };
 
+class WordCountCollector final : public MetricCollector<CountState> {
+ public:
+  using MetricCollector::MetricCollector;
+
+ private:
+  void add(const Picked& values) override { states().front().count += values.entry.word_count; }
+};
+
 }  // namespace
+
+CollectorPointer make_collector(const WordCountAggregation& /*kind*/, const CollectorSetup& setup) {
+  return std::make_unique<WordCountCollector>(setup);
+}
+
+Count reduce(const WordCountAggregation& /*kind*/, const Reduction& reduction) {
+  return {merge_states<CountState>(reduction.parts).count};
+}
 
 CollectorPointer make_collector(const StatsAggregation& /*kind*/, const CollectorSetup& setup) {
   return std::make_unique<StatsCollector>(setup);

@@ -50,6 +50,8 @@ class TermsCollector final : public FieldBucketCollector {
     return {out};
   }
 
+  std::optional<std::uint32_t> key_of(const Value& value) override { return keys().number_of(view_of(value)); }
+
   std::uint32_t number_of(ColumnReader& column, Key key) {
     if (const auto known = numbers_.find(std::pair(&column, key)); known != numbers_.end()) {
       return known->second;
@@ -143,29 +145,37 @@ CollectorPointer make_collector(const TermsAggregation& /*kind*/, const Collecto
 }
 
 Buckets reduce(const TermsAggregation& kind, const Reduction& reduction) {
-  const bool by_count = kind.order_by == TermsAggregation::OrderBy::count;
+  using enum TermsAggregation::OrderBy;
+  const Parts parts = reduction.parts;
   std::vector<KeyTotal> totals =
-      by_count && kind.descending ? leading_totals(reduction.parts, kind.size) : totals_of(reduction.parts);
-  std::erase_if(totals, [&](const KeyTotal& total) { return total.count < kind.min_document_count; });
-  const auto comes_first = [&](const KeyTotal& left, const KeyTotal& right) {
-    if (by_count && left.count != right.count) {
-      return (left.count > right.count) == kind.descending;
-    }
-    const ValueView left_key = value_of_bytes(left.key);
-    const ValueView right_key = value_of_bytes(right.key);
-    return !by_count && kind.descending ? right_key < left_key : left_key < right_key;
-  };
-  const std::size_t shown = std::min(kind.size, totals.size());
-  reduction.budget.spend(shown);
-  std::ranges::partial_sort(totals, totals.begin() + shown, comes_first);
-
+      kind.order_by == count && kind.descending && !kind.includes ? leading_totals(parts, kind.size) : totals_of(parts);
   Buckets result;
-  for (const Part& part : reduction.parts) {
+  for (const Part& part : parts) {
     result.other_document_count += part.as<BucketsPartial>().table.total_of(part.owner);
   }
-  for (const KeyTotal& total : std::span(totals).first(shown)) {
-    result.buckets.push_back(reduce_bucket(reduction, total.key, to_value(value_of_bytes(total.key))));
-    result.other_document_count -= total.count;
+  std::vector<std::pair<double, const KeyTotal*>> ranked;
+  for (const KeyTotal& total : totals) {
+    if (kind.includes && !kind.includes(to_value(value_of_bytes(total.key)))) {
+      result.other_document_count -= total.count;
+    } else if (total.count >= kind.min_document_count) {
+      const std::vector<Part> buckets = kind.order_by == child ? buckets_with(total.key, parts) : std::vector<Part>();
+      ranked.emplace_back(standing_of(kind, reduction, total.count, buckets), &total);
+    }
+  }
+  const std::size_t shown = std::min(kind.size, ranked.size());
+  reduction.budget.spend(shown);
+  std::ranges::partial_sort(ranked, ranked.begin() + shown, [&](const auto& left, const auto& right) {
+    if (left.first != right.first) {
+      return left.first < right.first;
+    }
+    const ValueView left_key = value_of_bytes(left.second->key);
+    const ValueView right_key = value_of_bytes(right.second->key);
+    return kind.order_by == key && kind.descending ? right_key < left_key : left_key < right_key;
+  });
+  for (const auto& [standing, total] : std::span(ranked).first(shown)) {
+    result.buckets.push_back(
+        reduce_bucket(reduction, buckets_with(total->key, parts), to_value(value_of_bytes(total->key))));
+    result.other_document_count -= total->count;
   }
   return result;
 }

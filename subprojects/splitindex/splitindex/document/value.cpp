@@ -2,6 +2,8 @@
 
 #include <fmt/compile.h>
 
+#include <charconv>
+
 #include "splitindex/document/date_text.hpp"
 #include "splitindex/document/number_text.hpp"
 
@@ -25,6 +27,17 @@ std::optional<Instant> parse_instant(std::string_view text) {
 
 std::string to_string(DocumentId id) {
   return fmt::format(FMT_COMPILE("{:016x}-{:x}"), id.origin, id.sequence);
+}
+
+std::optional<DocumentId> parse_document_id(std::string_view text) {
+  const std::size_t dash = text.find('-');
+  if (dash == std::string_view::npos) {
+    return std::nullopt;
+  }
+  DocumentId id;
+  std::from_chars(text.data(), text.data() + dash, id.origin, 16);
+  std::from_chars(text.data() + dash + 1, text.data() + text.size(), id.sequence, 16);
+  return to_string(id) == text ? std::optional(id) : std::nullopt;
 }
 
 }  // namespace millrace::splitindex

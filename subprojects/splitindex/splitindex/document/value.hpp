@@ -40,4 +40,7 @@ struct DocumentId {
 /// The `_id` of a document that was sent without one.
 std::string to_string(DocumentId id);
 
+/// Reads what `to_string` gives, and nothing else.
+std::optional<DocumentId> parse_document_id(std::string_view text);
+
 }  // namespace millrace::splitindex

@@ -5,22 +5,29 @@
 #include "splitindex/failure.hpp"
 #include "splitindex/match/boolean_matchers.hpp"
 #include "splitindex/match/column_matcher.hpp"
+#include "splitindex/match/id_matcher.hpp"
 #include "splitindex/match/text_condition.hpp"
 
 namespace millrace::splitindex {
 namespace {
 
 template <class T>
-MatcherPointer match_interval(ColumnReader& column, const Interval<T>& interval) {
+std::optional<KeyRange> keys_in(const ColumnReader& column, const Interval<T>& interval) {
   const ColumnHead& head = column.head();
   const auto value_of = [&](Key key) { return std::get<T>(value_of_key(column.type(), key)); };
   const auto first =
       first_where(head.least, head.greatest, [&](Key key) { return !interval.starts_after(value_of(key)); });
   const auto end = first_where(head.least, head.greatest, [&](Key key) { return interval.ends_before(value_of(key)); });
   if (!first || (end && *end <= *first)) {
-    return nullptr;
+    return std::nullopt;
   }
-  return match_keys(column, {*first, end ? *end - 1 : head.greatest});
+  return KeyRange{*first, end ? *end - 1 : head.greatest};
+}
+
+template <class T>
+MatcherPointer match_interval(ColumnReader& column, const Interval<T>& interval) {
+  const std::optional<KeyRange> keys = keys_in(column, interval);
+  return keys ? match_keys(column, *keys) : nullptr;
 }
 
 class Compiler {
@@ -32,7 +39,8 @@ class Compiler {
   MatcherPointer operator()(const MatchNone& /*query*/) { return nullptr; }
 
   MatcherPointer operator()(const Boolean& query) {
-    Matchers parts = each_of(query.must);
+    Matchers parts = each_of(query.filter);
+    std::ranges::move(each_of(query.must), std::back_inserter(parts));
     if (query.minimum_should_match > 0) {
       parts.push_back(at_least(query.minimum_should_match, each_of(query.should), loader_));
     }
@@ -64,6 +72,37 @@ class Compiler {
     });
   }
 
+  MatcherPointer operator()(const NumberIn& query) {
+    return any_column(split_.columns_of(query.field), [&](ColumnReader& column) {
+      std::vector<Key> keys;
+      for (const Number number : is_numeric(column.type()) ? std::span(query.numbers) : std::span<const Number>()) {
+        if (const std::optional<KeyRange> found = keys_in(column, Interval<Number>::only(number))) {
+          keys.push_back(found->least);
+        }
+      }
+      std::ranges::sort(keys);
+      return match_any_key(column, std::move(keys));
+    });
+  }
+
+  MatcherPointer operator()(const IdRange& query) { return match_ids(split_.layout(), {&query, 1}); }
+
+  MatcherPointer operator()(const Ids& query) {
+    std::vector<IdRange> generated;
+    for (const std::string& text : query.ids) {
+      if (const std::optional<DocumentId> id = parse_document_id(text)) {
+        generated.push_back({*id, {id->origin, id->sequence + 1}});
+      }
+    }
+    Matchers unnamed;
+    unnamed.push_back(match_ids(split_.layout(), generated));
+    unnamed.push_back((*this)(Boolean{{}, {{Exists{std::string(own_id_column.path)}}}, {}}));
+    Matchers either;
+    either.push_back(all_of(std::move(unnamed), loader_));
+    either.push_back(any_text(own_id_column.path, equals_any(query.ids)));
+    return at_least(1, std::move(either), loader_);
+  }
+
   MatcherPointer operator()(const DateRange& query) {
     return any_column(split_.columns_of(query.field), [&](ColumnReader& column) {
       return column.type() == ColumnType::date ? match_interval(column, query.interval) : nullptr;
@@ -71,6 +110,9 @@ class Compiler {
   }
 
   MatcherPointer operator()(const TextEquals& query) { return any_text(query.field, equals_any({&query.text, 1})); }
+  MatcherPointer operator()(const TextIn& query) { return any_text(query.field, equals_any(query.texts)); }
+  MatcherPointer operator()(const TextTest& query) { return any_text(query.field, passes_test(query)); }
+  MatcherPointer operator()(const Fuzzy& query) { return any_text(query.field, is_near(query)); }
   MatcherPointer operator()(const TextRange& query) { return any_text(query.field, in_range(query.interval)); }
   MatcherPointer operator()(const TextPattern& query) { return any_text(query.field, fits_pattern(query)); }
 

@@ -1,37 +1,58 @@
 #include "splitindex/match/dictionary_search.hpp"
 
-#include "splitindex/failure.hpp"
+#include "splitindex/codec/word_index.hpp"
+#include "splitindex/text/phrase.hpp"
 
 namespace millrace::splitindex {
+namespace {
 
-void add_postings(std::string_view entry, const ColumnHead& column, OrdinalSet& ordinals) {
-  const std::uint32_t size = column.dictionary.size();
-  std::uint64_t ordinal = 0;
-  for (ByteReader gaps(entry.substr(entry.find('\0') + 1)); !gaps.at_end();) {
-    ordinal += gaps.varint();
-    expect_intact(ordinal < size, "the word index has an ordinal past the end of its dictionary");
-    ordinals.add(static_cast<std::uint32_t>(ordinal));
-  }
-}
-
-OrdinalSet entries_with_word(ColumnReader& column, const std::string& word) {
-  DictionaryReader& index = column.word_index();
+OrdinalSet scan_for(ColumnReader& column, const std::string& word, bool is_prefix) {
   OrdinalSet ordinals(column.dictionary().size());
-  if (index.size() > 0 && (column.head().is_templated || !may_be_variable(word))) {
-    const std::string start = word + '\0';
-    if (const std::uint32_t place = index.lower_bound(start);
-        place < index.size() && index.at(place).starts_with(start)) {
-      add_postings(index.at(place), column.head(), ordinals);
-    }
-    return ordinals;
-  }
-  const PhraseTest test({&word, 1});
+  const PhraseTest test({&word, 1}, 0, is_prefix);
   for_each_entry_holding(column.dictionary(), column.dictionary().all(), word, simd::Case::ignored,
                          [&](std::uint32_t ordinal, std::string_view entry) {
                            if (test.matches(entry)) {
                              ordinals.add(ordinal);
                            }
                          });
+  return ordinals;
+}
+
+}  // namespace
+
+void add_postings(std::string_view entry, const ColumnHead& column, OrdinalSet& ordinals) {
+  for_each_posting(entry, column.dictionary.size(),
+                   [&](std::uint32_t ordinal, std::uint32_t) { ordinals.add(ordinal); });
+}
+
+bool is_indexed(const ColumnReader& column, std::string_view word) {
+  return column.head().word_index.size() > 0 && (column.head().is_templated || !may_be_variable(word));
+}
+
+std::string_view index_entry_of(ColumnReader& column, std::string_view word) {
+  DictionaryReader& index = column.word_index();
+  const std::string start = std::string(word) + '\0';
+  const std::uint32_t place = index.lower_bound(start);
+  return place < index.size() && index.at(place).starts_with(start) ? index.at(place) : "";
+}
+
+OrdinalSet entries_with_word_start(ColumnReader& column, const std::string& start) {
+  OrdinalSet ordinals(column.dictionary().size());
+  if (DictionaryReader& index = column.word_index(); index.size() > 0 && column.head().is_templated) {
+    for_each_entry_holding(
+        index, index.starting_with(start), {}, simd::Case::exact,
+        [&](std::uint32_t, std::string_view entry) { add_postings(entry, column.head(), ordinals); });
+    return ordinals;
+  }
+  return scan_for(column, start, true);
+}
+
+OrdinalSet entries_with_word(ColumnReader& column, const std::string& word) {
+  if (!is_indexed(column, word)) {
+    return scan_for(column, word, false);
+  }
+  OrdinalSet ordinals(column.dictionary().size());
+  add_postings(index_entry_of(column, word), column.head(), ordinals);
   return ordinals;
 }
 

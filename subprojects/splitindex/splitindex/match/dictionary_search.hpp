@@ -51,7 +51,30 @@ EntrySelection judge_entries(ColumnReader& column, OrdinalRange range, TextCondi
 /// Adds the ordinals that an entry of the word index lists.
 void add_postings(std::string_view entry, const ColumnHead& column, OrdinalSet& ordinals);
 
+/// Whether the word index tells which entries have a folded word.
+bool is_indexed(const ColumnReader& column, std::string_view word);
+/// Empty if the word index has none.
+std::string_view index_entry_of(ColumnReader& column, std::string_view word);
+
 /// The entries that have a folded word, other than as a variable.
 OrdinalSet entries_with_word(ColumnReader& column, const std::string& word);
+OrdinalSet entries_with_word_start(ColumnReader& column, const std::string& start);
+
+/// For a templated column with a word index. The words of templates come from there, and only a variable can add more.
+template <class Test>
+EntrySelection select_by_words(ColumnReader& column, std::string_view prefix, bool may_be_a_variable, Test passes) {
+  EntrySelection selection(column);
+  DictionaryReader& index = column.word_index();
+  for_each_entry_holding(index, index.starting_with(prefix), {}, simd::Case::exact, [&](auto, std::string_view entry) {
+    if (const std::string_view word = entry.substr(0, entry.find('\0')); !word.empty() && passes(word)) {
+      add_postings(entry, column.head(), selection.certain);
+    }
+  });
+  if (may_be_a_variable && !column.head().filter.empty()) {
+    selection.possible = OrdinalSet::all(column.dictionary().size());
+    selection.possible.remove(selection.certain);
+  }
+  return selection;
+}
 
 }  // namespace millrace::splitindex

@@ -6,15 +6,6 @@
 namespace millrace::splitindex {
 namespace {
 
-/// What the template of every line with this prefix starts with: the words before the first that could be a variable.
-std::string_view start_of_template(std::string_view prefix) {
-  prefix = prefix.substr(0, std::ranges::find_if(prefix, is_ascii_digit) - prefix.begin());
-  while (!prefix.empty() && is_ascii_word_character(prefix.back())) {
-    prefix.remove_suffix(1);
-  }
-  return prefix;
-}
-
 class FitsPattern final : public TextCondition {
  public:
   explicit FitsPattern(const TextPattern& query)
@@ -27,7 +18,13 @@ class FitsPattern final : public TextCondition {
       return select_values(strings);
     }
     if (by_word_ && strings.word_index().size() > 0) {
-      return select_by_words(strings);
+      const std::string_view piece = pattern_.required_piece();
+      EntrySelection selection = select_by_words(strings, pattern_.word_prefix(), true,
+                                                 [&](std::string_view word) { return pattern_.matches_word(word); });
+      if (is_stored_as_spelled(piece)) {
+        selection.needles.emplace_back(piece);
+      }
+      return selection;
     }
     return judge_entries(strings, strings.dictionary().starting_with(start_of_template(pattern_.prefix())), *this,
                          [&](std::string_view entry) { return pattern_.judge(entry); });
@@ -51,26 +48,6 @@ class FitsPattern final : public TextCondition {
                                selection.certain.add(ordinal);
                              }
                            });
-    return selection;
-  }
-
-  /// The words of templates come from the word index; only a variable can add to them.
-  EntrySelection select_by_words(ColumnReader& strings) {
-    EntrySelection selection(strings);
-    DictionaryReader& index = strings.word_index();
-    for_each_entry_holding(index, index.starting_with(pattern_.word_prefix()), {}, simd::Case::exact,
-                           [&](std::uint32_t /*ordinal*/, std::string_view entry) {
-                             if (pattern_.matches_word(entry.substr(0, entry.find('\0')))) {
-                               add_postings(entry, strings.head(), selection.certain);
-                             }
-                           });
-    if (!strings.head().filter.empty()) {
-      selection.possible = OrdinalSet::all(strings.dictionary().size());
-      selection.possible.remove(selection.certain);
-      if (is_stored_as_spelled(pattern_.required_piece())) {
-        selection.needles.emplace_back(pattern_.required_piece());
-      }
-    }
     return selection;
   }
 

@@ -2,13 +2,17 @@
 #include "splitindex/document/date_text.hpp"
 #include "splitindex/match/dictionary_search.hpp"
 #include "splitindex/match/text_condition.hpp"
+#include "splitindex/text/phrase.hpp"
 
 namespace millrace::splitindex {
 namespace {
 
 class HasPhrase final : public TextCondition {
  public:
-  explicit HasPhrase(const Phrase& phrase) : words_(phrase.words), test_(phrase.words) {}
+  explicit HasPhrase(const Phrase& phrase)
+      : words_(phrase.words),
+        last_is_prefix_(phrase.last_is_prefix),
+        test_(phrase.words, phrase.slop, phrase.last_is_prefix) {}
 
   bool matches(std::string_view text) override { return test_.matches(text); }
 
@@ -22,17 +26,21 @@ class HasPhrase final : public TextCondition {
     OrdinalSet with_fixed_words = with_all_words;
     bool may_use_variables = false;
     for (const std::string& word : words_) {
-      const bool may_vary = !head.filter.empty() && may_be_variable(word);
-      if (may_vary) {
+      const bool is_prefix = last_is_prefix_ && &word == &words_.back();
+      const bool may_vary = !head.filter.empty() && may_be_variable(is_prefix ? word + '0' : word);
+      if (may_vary && !is_prefix) {
         strings.loader().wish(head.filter[filter_part_of(variable_hash(word))]);
       }
       OrdinalSet entries(head.dictionary.size());
-      strings.loader().carry_on([&] { entries = entries_with_word(strings, word); });
+      strings.loader().carry_on(
+          [&] { entries = (is_prefix ? entries_with_word_start : entries_with_word)(strings, word); });
       with_all_words.keep(entries);
       if (!may_vary) {
         with_fixed_words.keep(entries);
-      } else if (words_.size() == 1 || entries.empty()) {
+      } else if (!is_prefix && (words_.size() == 1 || entries.empty())) {
         require_variable(word, selection);
+      } else if (is_prefix && !may_use_variables && is_stored_as_spelled(word)) {
+        selection.needles = {word};
       }
       may_use_variables = may_use_variables || may_vary;
     }
@@ -75,6 +83,7 @@ class HasPhrase final : public TextCondition {
   }
 
   std::span<const std::string> words_;
+  bool last_is_prefix_;
   PhraseTest test_;
 };
 

@@ -45,6 +45,8 @@ ConditionPointer equals_any(std::span<const std::string> texts);
 ConditionPointer in_range(const Interval<std::string>& interval);
 ConditionPointer spells_number_in(const Interval<Number>& interval);
 ConditionPointer fits_pattern(const TextPattern& pattern);
+ConditionPointer passes_test(const TextTest& test);
+ConditionPointer is_near(const Fuzzy& fuzzy);
 ConditionPointer has_phrase(const Phrase& phrase);
 
 /// Matches nothing in a column that holds neither strings nor dates.

@@ -145,7 +145,29 @@ class SpellsNumberIn final : public TextCondition {
   const Interval<Number>& interval_;
 };
 
+class PassesTest final : public TextCondition {
+ public:
+  explicit PassesTest(const TextTest& test) : test_(test) {}
+
+  bool matches(std::string_view text) override { return text.starts_with(test_.prefix) && test_.passes(text); }
+
+  EntrySelection select(ColumnReader& strings) override {
+    const std::string_view start = strings.head().is_templated ? start_of_template(test_.prefix) : test_.prefix;
+    return judge_entries(strings, strings.dictionary().starting_with(start), *this,
+                         [](std::string_view /*entry*/) { return Verdict::some; });
+  }
+
+  [[nodiscard]] std::optional<KeyRange> dates() const override { return std::nullopt; }
+
+ private:
+  const TextTest& test_;
+};
+
 }  // namespace
+
+ConditionPointer passes_test(const TextTest& test) {
+  return std::make_shared<PassesTest>(test);
+}
 
 ConditionPointer equals_any(std::span<const std::string> texts) {
   return std::make_shared<EqualsAny>(texts);

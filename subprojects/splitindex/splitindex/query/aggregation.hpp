@@ -8,17 +8,34 @@
 #include <vector>
 
 #include "splitindex/document/value.hpp"
+#include "splitindex/query/hit.hpp"
+#include "splitindex/query/query.hpp"
 
 namespace millrace::splitindex {
 
+struct Aggregation;
+struct AggregationResult;
+
 /// A bucket for each value. Counts are exact. Ties go to the smaller key.
 struct TermsAggregation {
-  enum class OrderBy : std::uint8_t { count, key };
+  enum class OrderBy : std::uint8_t { count, key, child };
 
   std::size_t size = 10;
   std::uint64_t min_document_count = 1;  ///< At least 1.
   OrderBy order_by = OrderBy::count;
   bool descending = true;
+  std::size_t child = 0;                                         ///< To order by a child: which one,
+  std::function<double(const AggregationResult&)> measure = {};  ///< and what of it. NaN comes last.
+  std::function<bool(const Value&)> includes = {};               ///< If set, other values count nowhere.
+};
+
+/// A bucket for each interval of numbers, in rising order. Dates count as milliseconds since 1970.
+struct HistogramAggregation {
+  double interval = 1;
+  double offset = 0;
+  std::uint64_t min_document_count = 0;  ///< These three are as in `DateHistogramAggregation`.
+  std::optional<double> extend_from = std::nullopt;
+  std::optional<double> extend_to = std::nullopt;
 };
 
 /// A bucket for each interval of time, in rising order. Numbers count as milliseconds since 1970.
@@ -40,6 +57,34 @@ struct DateHistogramAggregation {
   std::optional<Instant> extend_to;
 };
 
+/// A bucket for each query, in order, even if it is empty; its key is its number. It takes no field. Ranges of values
+/// are queries too.
+struct FiltersAggregation {
+  std::vector<Query> queries;
+};
+
+/// A bucket for each combination of the sources' keys that occurs. It takes no field.
+struct TupleAggregation {
+  struct Order {
+    bool descending = false;
+    bool has_missing_bucket = false;  ///< For documents with no value. Its key is nothing, and is the least.
+  };
+
+  std::vector<Aggregation> sources;  ///< Terms or histograms, of which only what makes their keys counts.
+  std::vector<Order> orders;         ///< One for each source.
+  TermsAggregation ranking;  ///< Keys are in the order of `orders`, or by `OrderBy::key` descending, its reverse.
+  std::vector<std::optional<Value>> after = {};  ///< Unless it is empty, only later keys count.
+};
+
+/// The first documents. It takes no field.
+struct TopHitsAggregation {
+  std::size_t count = 3;
+  std::vector<SortKey> sort;
+};
+
+/// For `relevance.hpp` alone: how many words the field has in the blocks that have a match.
+struct WordCountAggregation {};
+
 /// Count, sum, minimum and maximum of numbers. Dates count as milliseconds since 1970, booleans as 0 and 1.
 struct StatsAggregation {};
 
@@ -57,17 +102,18 @@ struct CardinalityAggregation {};
 struct Aggregation {
   std::string field;
   std::variant<TermsAggregation, DateHistogramAggregation, StatsAggregation, ValueCountAggregation,
-               PercentilesAggregation, CardinalityAggregation>
+               PercentilesAggregation, CardinalityAggregation, HistogramAggregation, FiltersAggregation,
+               TupleAggregation, TopHitsAggregation, WordCountAggregation>
       kind;
-  std::vector<Aggregation> children;  ///< Only under terms and histograms.
+  std::vector<Aggregation> children;            ///< Only under the kinds that make buckets.
+  std::optional<Value> missing = std::nullopt;  ///< What a document counts as if the field has no value that counts.
 };
-
-struct AggregationResult;
 
 struct Bucket {
   Value key;
   std::uint64_t document_count = 0;
-  std::vector<AggregationResult> children;  ///< One for each of the aggregation's children.
+  std::vector<AggregationResult> children;      ///< One for each of the aggregation's children.
+  std::vector<std::optional<Value>> keys = {};  ///< Of a tuple, in place of `key`.
 };
 
 struct Buckets {
@@ -94,8 +140,13 @@ struct Count {
   std::uint64_t value = 0;
 };
 
+struct TopHits {
+  std::uint64_t match_count = 0;
+  std::vector<RankedHit> hits;
+};
+
 struct AggregationResult {
-  std::variant<Buckets, Stats, Percentiles, Count> value;
+  std::variant<Buckets, Stats, Percentiles, Count, TopHits> value;
 };
 
 }  // namespace millrace::splitindex

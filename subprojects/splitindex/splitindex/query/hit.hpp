@@ -3,11 +3,15 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "splitindex/document/value.hpp"
 
 namespace millrace::splitindex {
+
+/// Stands for the score in a sort key, whose values are then numbers.
+inline constexpr std::string_view score_field = "\xFFscore";
 
 /// A document with several values sorts by the one that puts it first.
 struct SortKey {

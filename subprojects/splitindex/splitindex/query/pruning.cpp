@@ -22,7 +22,7 @@ bool may_match(const Query& query, std::span<const TimeBounds> bounds) {
   if (const auto* boolean = std::get_if<Boolean>(&query.node)) {
     // NOLINTNEXTLINE(misc-no-recursion)
     const auto possible = [&](const Query& clause) { return may_match(clause, bounds); };
-    return std::ranges::all_of(boolean->must, possible) &&
+    return std::ranges::all_of(boolean->must, possible) && std::ranges::all_of(boolean->filter, possible) &&
            std::ranges::count_if(boolean->should, possible) >= boolean->minimum_should_match;
   }
   return !std::holds_alternative<MatchNone>(query.node) &&

@@ -35,10 +35,11 @@ std::vector<RankedHit> first_hits(std::vector<HitPlace> hits, std::span<const So
   return first;
 }
 
-HitRanker::HitRanker(std::span<const SortKey> keys, std::size_t count, const HitPosition* after, SplitReader& split)
+HitRanker::HitRanker(std::span<const SortKey> keys, std::size_t count, const HitPosition* after, const Query& query,
+                     SplitReader& split)
     : keys_(keys), count_(count), after_(after), layout_(split.layout()) {
   for (const SortKey& key : keys) {
-    fields_.push_back(make_sort_field(key, split));
+    fields_.push_back(key.field == score_field ? make_score_field(key, query, split) : make_sort_field(key, split));
   }
   rank_decides_ = fields_.empty() || (fields_.size() == 1 && fields_.front()->is_exact());
   if (after != nullptr && !fields_.empty()) {

@@ -40,7 +40,8 @@ struct HitHeap {
 class HitRanker {
  public:
   /// It refers to all its arguments. `count` is not zero; `after` may be null.
-  HitRanker(std::span<const SortKey> keys, std::size_t count, const HitPosition* after, SplitReader& split);
+  HitRanker(std::span<const SortKey> keys, std::size_t count, const HitPosition* after, const Query& query,
+            SplitReader& split);
 
   /// Orders blocks by the best hit that each could hold.
   [[nodiscard]] std::pair<Rank, DocumentId> promise_of(std::uint32_t block) const;

@@ -8,6 +8,7 @@
 #include "splitindex/collect/selection.hpp"
 #include "splitindex/match/matcher.hpp"
 #include "splitindex/query/hit.hpp"
+#include "splitindex/query/query.hpp"
 
 namespace millrace::splitindex {
 
@@ -45,7 +46,9 @@ class SortField {
   virtual void wish(std::uint32_t block) = 0;
 };
 
-/// It refers to the key and the reader.
+// A field refers to what it is made from.
 std::unique_ptr<SortField> make_sort_field(const SortKey& key, SplitReader& split);
+/// Only for rows that match the query.
+std::unique_ptr<SortField> make_score_field(const SortKey& key, const Query& query, SplitReader& split);
 
 }  // namespace millrace::splitindex

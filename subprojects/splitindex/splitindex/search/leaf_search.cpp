@@ -18,9 +18,13 @@ using Blocks = std::vector<std::uint32_t>;
 bool may_read_text(const Query& query) {
   const auto any = [](const std::vector<Query>& queries) { return std::ranges::any_of(queries, may_read_text); };
   return std::visit(Overloaded{
-                        [&](const Boolean& node) { return any(node.must) || any(node.must_not) || any(node.should); },
+                        [&](const Boolean& node) {
+                          return any(node.must) || any(node.filter) || any(node.must_not) || any(node.should);
+                        },
                         [](const TextPattern& /*node*/) { return true; },
                         [](const TextRange& /*node*/) { return true; },
+                        [](const TextTest& /*node*/) { return true; },
+                        [](const Fuzzy& /*node*/) { return true; },
                         [](const Phrase& node) { return node.words.size() > 1; },
                         [](const auto& /*node*/) { return false; },
                     },
@@ -46,7 +50,7 @@ class Attempt {
 
   /// Drops the blocks that turn out to have no match.
   void count_and_aggregate(Blocks& blocks, LeafResult& result) {
-    const std::vector<CollectorPointer> collectors = make_collectors(spec_.aggregations, split_, true);
+    const std::vector<CollectorPointer> collectors = make_collectors(spec_.aggregations, spec_.query, split_, true);
     Columns columns;
     add_columns_read(spec_.aggregations, split_, columns);
     const bool can_collect = !loader_.has_missed();
@@ -73,7 +77,7 @@ class Attempt {
   }
 
   std::vector<Hit> find_hits(const Blocks& blocks) {
-    HitRanker ranker(spec_.sort, spec_.hit_count, spec_.after ? &*spec_.after : nullptr, split_);
+    HitRanker ranker(spec_.sort, spec_.hit_count, spec_.after ? &*spec_.after : nullptr, spec_.query, split_);
     std::vector<std::pair<std::pair<Rank, DocumentId>, std::uint32_t>> by_promise;
     for (const std::uint32_t block : blocks) {
       if (!ranker.is_passed(block)) {
@@ -147,7 +151,7 @@ class Attempt {
 }  // namespace
 
 std::uint32_t slice_count(const Split& split, const SearchSpec& spec, std::uint32_t threads) {
-  const bool reads_text = may_read_text(spec.query);
+  const bool reads_text = may_read_text(spec.query) || (!spec.sort.empty() && spec.sort.front().field == score_field);
   if (!spec.count && spec.aggregations.empty() && !reads_text) {
     return 1;
   }

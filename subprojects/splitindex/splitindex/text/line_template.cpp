@@ -224,6 +224,14 @@ std::string_view before_first_slot(std::string_view line_template) {
   return line_template.substr(0, find_slot(line_template, 0));
 }
 
+std::string_view start_of_template(std::string_view prefix) {
+  prefix = prefix.substr(0, find_digit(prefix, 0));
+  while (!prefix.empty() && is_ascii_word_character(prefix.back())) {
+    prefix.remove_suffix(1);
+  }
+  return prefix;
+}
+
 SlotAlphabet::SlotAlphabet(std::string_view line_template) {
   for (std::size_t at = find_slot(line_template, 0); at < line_template.size(); at = find_slot(line_template, at + 1)) {
     lowest_marker_ = std::min(lowest_marker_, static_cast<std::uint8_t>(line_template[at]));

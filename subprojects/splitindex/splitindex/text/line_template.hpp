@@ -48,6 +48,9 @@ void append_line(std::string_view line_template, std::string_view variables, std
 /// The text of a template up to its first slot.
 std::string_view before_first_slot(std::string_view line_template);
 
+/// What the template of every line with this prefix starts with: the words before the first that could be a variable.
+std::string_view start_of_template(std::string_view prefix);
+
 /// Whether a character can stand in one of the template's slots, in either case.
 class SlotAlphabet {
  public:

@@ -1,13 +1,12 @@
 #include "splitindex/text/words.hpp"
 
 #include <absl/strings/ascii.h>
-#include <fmt/format.h>
 #include <utf8proc.h>
 
 #include <algorithm>
+#include <array>
 
 #include "splitindex/query/query.hpp"
-#include "splitindex/simd/find.hpp"
 #include "splitindex/text/line_template.hpp"
 
 namespace millrace::splitindex {
@@ -133,31 +132,12 @@ std::string_view WordCursor::next_beyond_ascii() {
   return folded_;
 }
 
-PhraseTest::PhraseTest(std::span<const std::string> words)
-    : words_(words), usual_spelling_(fmt::format("{}", fmt::join(words, " "))) {
-  if (!std::ranges::all_of(usual_spelling_, is_ascii)) {
-    usual_spelling_.clear();
+std::uint32_t count_words(std::string_view text) {
+  std::uint32_t count = 0;
+  for (WordCursor cursor(text); !cursor.next().empty();) {
+    ++count;
   }
-}
-
-bool PhraseTest::matches(std::string_view text) const {
-  if (!usual_spelling_.empty()) {
-    const std::size_t at = simd::find(text, usual_spelling_, simd::Case::ignored);
-    if (at != std::string_view::npos && !word_continues_before(text, at) &&
-        !word_continues_at(text, at + usual_spelling_.size())) {
-      return true;
-    }
-  }
-  WordCursor cursor(text);
-  for (std::string_view word = cursor.next(); !word.empty(); word = cursor.next()) {
-    if (word == words_.front()) {
-      WordCursor ahead = cursor;
-      if (std::ranges::all_of(words_.subspan(1), [&](const std::string& wanted) { return ahead.next() == wanted; })) {
-        return true;
-      }
-    }
-  }
-  return false;
+  return count;
 }
 
 std::vector<std::string> words_of(std::string_view text) {

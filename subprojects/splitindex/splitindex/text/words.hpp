@@ -1,8 +1,6 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
-#include <span>
 #include <string>
 #include <string_view>
 
@@ -53,17 +51,6 @@ class WordCursor {
   std::string folded_;
 };
 
-/// Finds words that follow each other.
-class PhraseTest {
- public:
-  /// `words` is not empty and outlives the test.
-  explicit PhraseTest(std::span<const std::string> words);
-
-  [[nodiscard]] bool matches(std::string_view text) const;
-
- private:
-  std::span<const std::string> words_;
-  std::string usual_spelling_;  ///< The words with a space between each two, if they are ASCII.
-};
+std::uint32_t count_words(std::string_view text);
 
 }  // namespace millrace::splitindex

@@ -4,6 +4,7 @@
 #include <string_view>
 #include <utility>
 
+#include "splitindex/codec/word_index.hpp"
 #include "splitindex/writer/dictionary_writer.hpp"
 
 namespace millrace::splitindex {
@@ -20,8 +21,8 @@ struct Front {
 
 }  // namespace
 
-std::vector<Renumbering> merge_dictionaries(const Interner& loose, std::span<ColumnReader* const> stored,
-                                            ColumnHead& head, PageSink& sink) {
+MergedDictionary merge_dictionaries(const Interner& loose, std::span<ColumnReader* const> stored, ColumnHead& head,
+                                    PageSink& sink) {
   const std::vector<std::uint32_t> loose_order = loose.sorted();
   std::vector<Renumbering> renumberings;
   for (ColumnReader* column : stored) {
@@ -48,19 +49,19 @@ std::vector<Renumbering> merge_dictionaries(const Interner& loose, std::span<Col
     const auto [text, source, position] = fronts.top();
     fronts.pop();
     if (dictionary.size() == 0 || text != dictionary.last()) {
-      if (has_words) {
-        words.add(text, dictionary.size());
-      }
+      words.add(has_words ? text : "");
       dictionary.add(text);
     }
     renumberings[source][source == stored.size() ? loose_order[position] : position] = dictionary.size() - 1;
     advance(source, position + 1);
   }
   head.dictionary = dictionary.finish();
-  if (head.dictionary.pages.size() > 1) {
-    head.word_index = words.write(sink);
+  if (head.dictionary.pages.size() > 1 && has_words) {
+    DictionaryWriter index(sink);
+    words.write([&](std::string_view entry) { index.add(entry); });
+    head.word_index = index.finish();
   }
-  return renumberings;
+  return {std::move(renumberings), std::move(words).lengths()};
 }
 
 }  // namespace millrace::splitindex

@@ -14,9 +14,14 @@ namespace millrace::splitindex {
 /// For each number of a string in some source, its ordinal in the new dictionary.
 using Renumbering = std::vector<std::uint32_t>;
 
+struct MergedDictionary {
+  std::vector<Renumbering> renumberings;  ///< Of each stored column, then of the loose strings.
+  std::vector<std::uint32_t> lengths;     ///< Of each entry, in words.
+};
+
 /// Writes the dictionary and the word index of `head` from the strings of `loose` and of the stored columns'
-/// dictionaries. Gives the renumbering of each stored column, then that of `loose`.
-std::vector<Renumbering> merge_dictionaries(const Interner& loose, std::span<ColumnReader* const> stored,
-                                            ColumnHead& head, PageSink& sink);
+/// dictionaries.
+MergedDictionary merge_dictionaries(const Interner& loose, std::span<ColumnReader* const> stored, ColumnHead& head,
+                                    PageSink& sink);
 
 }  // namespace millrace::splitindex

@@ -7,7 +7,6 @@
 
 #include "splitindex/codec/column_head.hpp"
 #include "splitindex/codec/strings_page.hpp"
-#include "splitindex/document/interner.hpp"
 #include "splitindex/writer/page_sink.hpp"
 
 namespace millrace::splitindex {
@@ -56,27 +55,6 @@ class DictionaryWriter {
  private:
   StringsWriter strings_;
   std::vector<std::string> separators_;
-};
-
-/// Notes which entries of a dictionary have each word.
-class WordIndexBuilder {
- public:
-  explicit WordIndexBuilder(bool of_templates) : of_templates_(of_templates) {}
-
-  /// Entries come in the order of their ordinals.
-  void add(std::string_view entry, std::uint32_t ordinal);
-
-  DictionaryHead write(PageSink& sink) const;
-
- private:
-  struct Postings {
-    ByteBuffer gaps;
-    std::uint32_t last = 0;
-  };
-
-  bool of_templates_;
-  Interner words_;
-  std::vector<Postings> postings_;
 };
 
 }  // namespace millrace::splitindex

@@ -10,6 +10,9 @@ void SplitAssembler::add_column(ColumnName name, const std::function<TextStatist
       name.type == ColumnType::string ? make_string_writer(name, measure(), pages_) : make_scalar_writer(name, pages_);
   fill(*writer);
   const ColumnHead head = writer->finish();
+  if (head.blocks.empty()) {
+    return;
+  }
   footer_.add_column(name, encode_head(head));
 
   if (has_columns_ && name.path == last_path_) {  // Bounds are given only for a field that holds nothing but dates.

@@ -32,6 +32,7 @@ struct WriteOptions {
   std::string annotation;                ///< Kept in the footer for the caller.
   std::vector<std::string> time_fields;  ///< The fields to give `TimeBounds` for.
   std::stop_token stop;
+  Query left_out = {MatchNone{}};  ///< A merge keeps no trace of the documents that match it, and so may keep none.
 };
 
 struct SplitSummary {

@@ -64,14 +64,13 @@ class StringWriter final : public ColumnWriter {
   }
 
   ColumnHead finish() override {
-    const std::vector<Renumbering> renumberings = merge_dictionaries(loose_, sources_, head_, sink_);
+    const MergedDictionary dictionary = merge_dictionaries(loose_, sources_, head_, sink_);
     for (std::size_t index = 0; index < pending_.size(); ++index) {
       Pending& pending = pending_[index];
       if (pending.stored != nullptr) {
         read_stored(pending);
       }
-      write_ordinals(pending, pending.stored != nullptr ? renumberings[pending.source] : renumberings.back(),
-                     head_.blocks[index]);
+      write_ordinals(pending, dictionary, head_.blocks[index]);
     }
     if (std::ranges::any_of(head_.blocks, [](const BlockEntry& entry) { return !entry.variables.empty(); })) {
       for (std::size_t part = 0; part < filter_part_count; ++part) {
@@ -126,18 +125,23 @@ class StringWriter final : public ColumnWriter {
     pending.numbers.resize(block.size());
   }
 
-  void write_ordinals(Pending& pending, const Renumbering& renumbering, BlockEntry& entry) {
+  void write_ordinals(Pending& pending, const MergedDictionary& dictionary, BlockEntry& entry) {
+    const Renumbering& renumbering =
+        dictionary.renumberings[pending.stored != nullptr ? pending.source : sources_.size()];
     std::vector<std::uint32_t> ordinals = std::move(pending.numbers);
     std::string page = std::move(pending.page);
     const unsigned shift = head_.mask_shift();
     std::uint64_t mask = 0;
+    std::uint64_t word_count = 0;
     for (std::uint32_t& ordinal : ordinals) {
       ordinal = renumbering[ordinal];
       mask |= std::uint64_t{1} << (ordinal >> shift);
+      word_count += dictionary.lengths[ordinal];
     }
     const simd::Extremes extremes = simd::extremes(ordinals);
     put_packed(page, ordinals);
     entry.ordinal_mask = mask;
+    entry.word_count = word_count;
     entry.least = extremes.least;
     entry.greatest = extremes.greatest;
     entry.page = sink_.add(page);
