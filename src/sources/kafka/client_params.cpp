@@ -75,6 +75,7 @@ Result<> check_client_files(const ClientParams& params, const SourceRoots& roots
 ClientParams complete_client_params(ClientParams params, const std::string& group_id) {
   params.insert({
       {"client.id", "millrace"},
+      {"fetch.max.bytes", "4194304"},  // A fetch is one allocation, and larger ones get fresh pages from the kernel.
       {"group.id", group_id},
       {"queued.max.messages.kbytes", "16384"},
       {"session.timeout.ms", "10000"},  // How long the partitions of a node that has crashed go unread.

@@ -3,11 +3,14 @@
 #include <librdkafka/rdkafka.h>
 #include <syslog.h>
 
+#include <algorithm>
 #include <array>
 #include <chrono>
 #include <span>
 #include <tuple>
 #include <utility>
+
+#include "sources/chunk.hpp"
 
 namespace millrace::sources {
 namespace {
@@ -30,6 +33,7 @@ using PartitionList =
     std::unique_ptr<rd_kafka_topic_partition_list_t, Destroyer<rd_kafka_topic_partition_list_destroy>>;
 using ErrorText = std::array<char, 512>;
 
+constexpr std::size_t burst_bytes = 4 << 20;
 constexpr int request_timeout_ms = 5000;
 constexpr int farewell_polls = 20;
 constexpr int farewell_poll_ms = 100;
@@ -108,12 +112,14 @@ class RdkafkaConsumer final : public Consumer {
     const auto milliseconds = std::chrono::ceil<std::chrono::milliseconds>(patience).count();
     delivery_.reset(rd_kafka_consumer_poll(client_.get(), static_cast<int>(milliseconds)));
     if (!delivery_) {
+      wake_fetchers();
       return std::exchange(called_back_, Nothing{});
     }
     const rd_kafka_message_t& message = *delivery_;
     const auto offset = static_cast<std::uint64_t>(message.offset);
     switch (message.err) {
       case RD_KAFKA_RESP_ERR_NO_ERROR:
+        unbroken_bytes_ += std::max(message.len, min_record_weight);
         return Message{message.partition, offset, {static_cast<const char*>(message.payload), message.len}};
       case RD_KAFKA_RESP_ERR__PARTITION_EOF:
         return CaughtUp{message.partition, offset};
@@ -206,6 +212,21 @@ class RdkafkaConsumer final : public Consumer {
     static_cast<RdkafkaConsumer*>(rd_kafka_opaque(client))->log_(level, line);
   }
 
+  /// Once its queue has been full, librdkafka fetches no more for up to a second after it has been emptied, unless
+  /// something else wakes its broker threads. So after a burst they get a request, whose answer is of no interest.
+  void wake_fetchers() {
+    rd_kafka_topic_partition_list_t* assignment = nullptr;
+    if (std::exchange(unbroken_bytes_, 0) < burst_bytes ||
+        rd_kafka_assignment(client_.get(), &assignment) != RD_KAFKA_RESP_ERR_NO_ERROR) {
+      return;
+    }
+    const PartitionList list(assignment);
+    for (rd_kafka_topic_partition_t& entry : std::span(list->elems, list->cnt)) {
+      entry.offset = RD_KAFKA_OFFSET_END;
+    }
+    rd_kafka_offsets_for_times(client_.get(), list.get(), 1);
+  }
+
   /// Makes the poll that is running a callback return this.
   void hand_over(rd_kafka_t* client, Event event) {
     called_back_ = std::move(event);
@@ -245,6 +266,7 @@ class RdkafkaConsumer final : public Consumer {
   Event called_back_;
   std::optional<Event> rebalancing_;  ///< What the group is waiting for an answer to.
   bool leaving_ = false;
+  std::size_t unbroken_bytes_ = 0;  ///< Delivered since the queue was last empty.
   Client client_;
   EventQueue events_;
   Delivery delivery_;

@@ -13,6 +13,7 @@ constexpr Duration linger = 100ms;
 /// Pausing throws away what was fetched ahead, so a pipeline that is merely busy does not cause it.
 constexpr Duration pause_after = 3s;
 constexpr Duration trouble_interval = 1min;
+constexpr std::size_t burst_bytes = 64 << 10;
 
 }  // namespace
 
@@ -116,6 +117,10 @@ Result<> TopicReader::handle(const Consumer::Message& message) {
     return {};
   }
   Chunk& chunk = found->second.gathered;
+  // A partition that has sent this much is in a burst, and would be copied again and again as it grew.
+  if (chunk.bytes.size() >= burst_bytes && chunk.bytes.capacity() < chunk_bytes) {
+    chunk.bytes.reserve(chunk_bytes + burst_bytes);
+  }
   chunk.records.push_back({message.offset, chunk.bytes.size(), message.value.size()});
   chunk.bytes.append(message.value);
   chunk.to.offset = message.offset + 1;
