@@ -13,6 +13,7 @@ namespace {
 constexpr std::size_t max_expanded_bytes = 16 << 20;
 
 Json::Kind kind_of(const YAML::Node& node) {
+  static const RE2 boolean("true|True|TRUE|false|False|FALSE");
   static const RE2 number(R"(-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?)");
   if (!node.IsScalar()) {
     return node.IsMap() ? Json::Kind::object : node.IsSequence() ? Json::Kind::array : Json::Kind::null;
@@ -20,7 +21,7 @@ Json::Kind kind_of(const YAML::Node& node) {
   if (const bool is_quoted = node.Tag() != "?"; is_quoted) {
     return Json::Kind::string;
   }
-  if (node.Scalar() == "true" || node.Scalar() == "false") {
+  if (RE2::FullMatch(node.Scalar(), boolean)) {
     return Json::Kind::boolean;
   }
   return RE2::FullMatch(node.Scalar(), number) ? Json::Kind::number : Json::Kind::string;
@@ -31,6 +32,9 @@ class Converter {
   Result<Json> convert(const YAML::Node& node, std::string key, std::size_t depth) {
     static const RE2 utf8("(?s).*");
     Json json{kind_of(node), std::move(key), node.IsScalar() ? node.Scalar() : ""};
+    if (json.kind == Json::Kind::boolean) {
+      json.text = node.as<bool>() ? "true" : "false";
+    }
     expanded_bytes_ += sizeof json + json.key.size() + json.text.size();
     if (depth > max_json_depth || expanded_bytes_ > max_expanded_bytes) {
       return fail(ErrorKind::invalid_argument, "it is too deep or too large once its aliases are followed");

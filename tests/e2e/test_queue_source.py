@@ -115,6 +115,7 @@ def test_a_message_is_kept_hidden_until_its_file_is_published(node, queue, uploa
 
     eventually(is_published)
     queue.await_empty()
+    assert "warning" not in node.log()
 
 
 @pytest.mark.parametrize("entry_is_lost", [False, True])

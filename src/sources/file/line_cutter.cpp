@@ -12,7 +12,7 @@ namespace {
 
 using namespace std::string_view_literals;
 
-/// Files that would otherwise turn into a heap of dead letters, none of which names the cause.
+/// Files that would otherwise be misread, or turn into a heap of dead letters of which none names the cause.
 Result<> check_format(std::string_view start) {
   constexpr std::array<std::pair<std::string_view, std::string_view>, 7> foreign{{
       {"\xFF\xFE"sv, "UTF-16 or UTF-32 text"},
@@ -27,6 +27,10 @@ Result<> check_format(std::string_view start) {
     if (start.starts_with(magic)) {
       return fail(ErrorKind::unsupported, "the file is {}; only UTF-8 text is read, as it is or in gzip or zstd", what);
     }
+  }
+  if (start.find('\n') == std::string_view::npos &&
+      start.substr(0, start.size() - 1).find('\r') != std::string_view::npos) {
+    return fail(ErrorKind::unsupported, "the file's lines end in a carriage return alone; they must end in LF or CRLF");
   }
   return {};
 }

@@ -50,6 +50,11 @@ Result<Settings> make_settings(const ClientParams& params) {
   return settings;
 }
 
+/// Whether the pause after a full queue is a setting, as it is from librdkafka 2.2 on.
+bool has_queue_backoff() {
+  return rd_kafka_version() >= 0x02020000;
+}
+
 int syslog_level(std::string_view name) {
   return name == "debug" ? LOG_DEBUG : name == "info" ? LOG_INFO : name == "warn" ? LOG_WARNING : LOG_ERR;
 }
@@ -88,6 +93,9 @@ class RdkafkaConsumer final : public Consumer {
   Result<> join(const KafkaParams& params) {
     ClientParams values = params.client_params;
     values.try_emplace("log_level", std::to_string(syslog_level(params.client_log_level)));
+    if (has_queue_backoff()) {
+      values.try_emplace("fetch.queue.backoff.ms", "10");
+    }
     Settings settings = TRY(make_settings(values));
     rd_kafka_conf_set_opaque(settings.get(), this);
     rd_kafka_conf_set_rebalance_cb(settings.get(), on_rebalance);
@@ -216,7 +224,7 @@ class RdkafkaConsumer final : public Consumer {
   /// something else wakes its broker threads. So after a burst they get a request, whose answer is of no interest.
   void wake_fetchers() {
     rd_kafka_topic_partition_list_t* assignment = nullptr;
-    if (std::exchange(unbroken_bytes_, 0) < burst_bytes ||
+    if (std::exchange(unbroken_bytes_, 0) < burst_bytes || has_queue_backoff() ||
         rd_kafka_assignment(client_.get(), &assignment) != RD_KAFKA_RESP_ERR_NO_ERROR) {
       return;
     }

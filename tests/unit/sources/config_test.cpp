@@ -29,7 +29,7 @@ TEST_CASE("every kind of config is stored as it was given") {
            queue("https://sqs.eu-west-1.amazonaws.com/1/q.fifo",
                  "visibility_timeout_secs: 2, deduplication_window_duration_secs: 3, "
                  "deduplication_window_max_messages: 4, deduplication_cleanup_interval_secs: 5"),
-           "num_pipelines: 3\nenabled: false\n" + kafka("sasl.password: 0123, auto.offset.reset: earliest"),
+           "num_pipelines: 3\nenabled: False\n" + kafka("sasl.password: 0123, auto.offset.reset: earliest"),
        }) {
     CAPTURE(yaml);
     const SourceConfig config = parse(yaml).value();

@@ -131,6 +131,12 @@ TEST_CASE("a file in another encoding is one dead letter that names it") {
   }
 }
 
+TEST_CASE("lines that end in a carriage return alone are not taken for one line") {
+  CHECK(mentions(cut("one\rtwo\r").dead_letters.at(0).reason, "carriage return"));
+  CHECK(cut("10%\r20%\rdone\n").lines.size() == 1);
+  CHECK(cut("one\r").lines.size() == 1);
+}
+
 TEST_CASE("an endless line is not held whole, and no checkpoint falls inside it") {
   const std::string text = "a\n" + std::string(4 * max_record_bytes, 'x') + "\nb\n";
   const Cut all = cut(zstd(text));
