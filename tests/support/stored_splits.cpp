@@ -134,12 +134,15 @@ StoredIndex store_documents(Dice& dice, std::span<model::Document> documents, st
   return splits;
 }
 
-Result<StoredSplit> merge(std::span<const StoredSplit> splits) {
+Result<StoredSplit> merge(std::span<const StoredSplit> splits, const Query& left_out) {
   std::vector<std::shared_ptr<const Split>> inputs;
   for (const StoredSplit& stored : splits) {
     inputs.push_back(TRY(Split::open("input", stored.bytes, nullptr)));
   }
-  return store([&](const WriteOptions& options, const ByteSink& sink) { return merge_splits(inputs, options, sink); });
+  return store([&](WriteOptions options, const ByteSink& sink) {
+    options.left_out = left_out;
+    return merge_splits(inputs, options, sink);
+  });
 }
 
 StoredIndex merge_some(Dice& dice, StoredIndex splits) {

@@ -40,7 +40,8 @@ StoredSplit store_batches(std::span<const splitindex::NumberedBatch> batches);
 /// form, and writes them as at most `most_splits` splits.
 StoredIndex store_documents(Dice& dice, std::span<model::Document> documents, std::size_t most_splits);
 
-Result<StoredSplit> merge(std::span<const StoredSplit> splits);
+Result<StoredSplit> merge(std::span<const StoredSplit> splits,
+                          const splitindex::Query& left_out = {splitindex::MatchNone{}});
 
 /// Merges the splits in random groups and orders, which leaves fewer of them unless there was only one.
 StoredIndex merge_some(Dice& dice, StoredIndex splits);

@@ -54,8 +54,9 @@ std::string describe(const Query& query) {
           [](MatchAll /*node*/) { return std::string("all"); },
           [](MatchNone /*node*/) { return std::string("none"); },
           [](const Boolean& node) {
-            return fmt::format("must {} not {} and {} of {}", describe_all(node.must), describe_all(node.must_not),
-                               node.minimum_should_match, describe_all(node.should));
+            return fmt::format("must {} filter {} not {} and {} of {}", describe_all(node.must),
+                               describe_all(node.filter), describe_all(node.must_not), node.minimum_should_match,
+                               describe_all(node.should));
           },
           [](const Exists& node) { return name_of(node.field) + " exists"; },
           [](const BooleanEquals& node) { return fmt::format("{} is {}", name_of(node.field), node.value); },
@@ -72,14 +73,30 @@ std::string describe(const Query& query) {
                                node.case_insensitive ? " in any case" : "");
           },
           [](const Phrase& node) {
-            return fmt::format("{} says <{}>", name_of(node.field), fmt::join(node.words, " "));
+            return fmt::format("{} says <{}{}>~{}", name_of(node.field), fmt::join(node.words, " "),
+                               node.last_is_prefix ? "*" : "", node.slop);
+          },
+          [](const Ids& node) { return fmt::format("id in {}", fmt::join(node.ids, ", ")); },
+          [](const IdRange& node) { return fmt::format("id in [{}, {})", to_string(node.first), to_string(node.end)); },
+          [](const NumberIn& node) {
+            return fmt::format("{} in {}", name_of(node.field), fmt::join(node.numbers, ", "));
+          },
+          [](const TextIn& node) { return fmt::format("{} in {}", name_of(node.field), fmt::join(node.texts, ", ")); },
+          [](const TextTest& node) {
+            return name_of(node.field) + " passes a test, and starts with " + quote(node.prefix);
+          },
+          [](const Fuzzy& node) {
+            return fmt::format("{}{} is {} edits from {} after {} characters",
+                               node.scope == TextPattern::Scope::any_word ? "a word of " : "", name_of(node.field),
+                               node.max_edits, quote(node.text), node.prefix_length);
           },
       },
       query.node);
 }
 
 std::string describe(const Aggregation& aggregation) {
-  constexpr std::array kinds = {"terms", "histogram", "stats", "value count", "percentiles", "cardinality"};
+  constexpr std::array kinds = {"terms",     "date histogram", "stats",  "value count", "percentiles", "cardinality",
+                                "histogram", "filters",        "tuples", "top hits",    "word count"};
   return fmt::format("{} of {} {}", kinds.at(aggregation.kind.index()), name_of(aggregation.field),
                      describe_all(aggregation.children));
 }

@@ -6,6 +6,7 @@
 
 #include "base/overloaded.hpp"
 #include "support/model/description.hpp"
+#include "support/model/naive_buckets.hpp"
 #include "support/model/text.hpp"
 
 namespace millrace::model {
@@ -73,6 +74,16 @@ void require_cardinality(Count actual, const std::vector<Value>& values) {
   require_between(double(actual.value), distinct, distinct, distinct <= 3000 ? 0 : 5 * 0.008);
 }
 
+void require_top_hits(const TopHits& actual, const TopHitsAggregation& kind, const Selection& documents) {
+  const std::vector<SortedDocument> expected = first_hits(kind.sort, kind.count, documents);
+  REQUIRE(actual.match_count == documents.size());
+  REQUIRE(actual.hits.size() == expected.size());
+  for (std::size_t rank = 0; rank < expected.size(); ++rank) {
+    REQUIRE(actual.hits[rank].index == expected[rank].document->index);
+    REQUIRE(to_string(actual.hits[rank].hit.id) == to_string(expected[rank].document->id));
+  }
+}
+
 void require_results(const std::vector<AggregationResult>& actual, const std::vector<Aggregation>& aggregations,
                      const Selection& documents);
 
@@ -81,8 +92,9 @@ void require_buckets(const Buckets& actual, const Aggregation& aggregation, cons
   REQUIRE(actual.buckets.size() == expected.buckets.size());
   for (std::size_t place = 0; place < expected.buckets.size(); ++place) {
     const Bucket& bucket = actual.buckets[place];
-    INFO("bucket ", place, ", ", describe(bucket.key));
-    REQUIRE_MESSAGE((bucket.key == expected.buckets[place].key), "expected ", describe(expected.buckets[place].key));
+    const auto keys = bucket.keys.empty() ? std::vector{std::optional(bucket.key)} : bucket.keys;
+    INFO("bucket ", place, ", ", describe(keys.back()));
+    REQUIRE_MESSAGE((keys == expected.buckets[place].keys), "expected ", describe(expected.buckets[place].keys.back()));
     REQUIRE(bucket.document_count == expected.buckets[place].documents.size());
     require_results(bucket.children, aggregation.children, expected.buckets[place].documents);
   }
@@ -94,7 +106,7 @@ void require_result(const AggregationResult& actual, const Aggregation& aggregat
   const auto values = [&] {
     std::vector<Value> all;
     for (const Document* document : documents) {
-      std::ranges::move(values_of(*document, aggregation.field), std::back_inserter(all));
+      std::ranges::move(counted_values(aggregation, *document), std::back_inserter(all));
     }
     return all;
   };
@@ -106,6 +118,7 @@ void require_result(const AggregationResult& actual, const Aggregation& aggregat
           [&](const PercentilesAggregation& kind) {
             require_percentiles(std::get<Percentiles>(actual.value), kind.percents, measures_of(values()));
           },
+          [&](const TopHitsAggregation& kind) { require_top_hits(std::get<TopHits>(actual.value), kind, documents); },
           [&](const auto& /*bucketed*/) { require_buckets(std::get<Buckets>(actual.value), aggregation, documents); },
       },
       aggregation.kind);
@@ -180,7 +193,7 @@ std::string normal_form(std::string_view json) {
 Expectation::Expectation(const SearchSpec& spec, std::span<const Document> documents)
     : spec_(spec),
       matches_(matching(spec.query, documents)),
-      hits_(first_hits(spec, matches_)),
+      hits_(first_hits(spec.sort, spec.hit_count, matches_, spec.after)),
       bucket_count_(count_buckets(spec.aggregations, matches_)) {}
 
 void Expectation::require_met_by(const Result<testing::Answer>& answer) const {

@@ -3,10 +3,9 @@
 #include <re2/re2.h>
 
 #include <algorithm>
-#include <cmath>
 #include <functional>
-#include <map>
 #include <memory>
+#include <numeric>
 #include <tuple>
 
 #include "support/model/random_scalars.hpp"
@@ -18,7 +17,7 @@ namespace {
 using namespace splitindex;
 
 using DocumentTest = std::function<bool(const Document&)>;
-using TextTest = std::function<bool(const std::string&)>;
+using StringTest = std::function<bool(const std::string&)>;
 
 bool names(std::string_view field, std::string_view path) {
   return field == every_field || field == path || (field.starts_with(path) && field.substr(path.size()) == ".keyword");
@@ -31,7 +30,7 @@ DocumentTest any_scalar(const std::string& name, const std::function<bool(const 
   };
 }
 
-DocumentTest any_text(const std::string& field, const TextTest& test) {
+DocumentTest any_text(const std::string& field, const StringTest& test) {
   return any_scalar(field, [=](const Scalar& scalar) { return scalar.is_text() && test(scalar.text); });
 }
 
@@ -42,7 +41,7 @@ bool lies_in(const Interval<T>& interval, const T& value) {
          (!upper || value < upper->value || (upper->inclusive && upper->value == value));
 }
 
-TextTest pattern_test(const TextPattern& leaf) {
+StringTest pattern_test(const TextPattern& leaf) {
   if (leaf.syntax == TextPattern::Syntax::regexp) {
     const auto regexp = std::make_shared<RE2>((leaf.case_insensitive ? "(?i)" : "") + leaf.pattern);
     return [=](const std::string& text) { return RE2::FullMatch(text, *regexp); };
@@ -76,9 +75,9 @@ DocumentTest test_for_node(MatchNone /*node*/) {
 }
 
 DocumentTest test_for_node(const Boolean& node) {
-  return [&node, must = tally(node.must), must_not = tally(node.must_not),
+  return [&node, must = tally(node.must), filter = tally(node.filter), must_not = tally(node.must_not),
           should = tally(node.should)](const Document& document) {
-    return must(document) == node.must.size() && must_not(document) == 0 &&
+    return must(document) == node.must.size() && filter(document) == node.filter.size() && must_not(document) == 0 &&
            should(document) >= node.minimum_should_match;
   };
 }
@@ -120,17 +119,86 @@ DocumentTest test_for_node(const TextRange& node) {
   return any_text(node.field, [&](const std::string& text) { return lies_in(node.interval, text); });
 }
 
-DocumentTest test_for_node(const TextPattern& node) {
-  const TextTest test = pattern_test(node);
-  if (node.scope == TextPattern::Scope::whole_value) {
-    return any_text(node.field, test);
+DocumentTest any_text_or_word(const std::string& field, TextPattern::Scope scope, const StringTest& test) {
+  if (scope == TextPattern::Scope::whole_value) {
+    return any_text(field, test);
   }
-  return any_scalar(node.field, [=](const Scalar& scalar) { return std::ranges::any_of(scalar.words, test); });
+  return any_scalar(field, [=](const Scalar& scalar) { return std::ranges::any_of(scalar.words, test); });
+}
+
+DocumentTest test_for_node(const TextPattern& node) {
+  return any_text_or_word(node.field, node.scope, pattern_test(node));
+}
+
+/// Tries every way to give the rest of the phrase's words places of their own in the text.
+bool can_place(const Phrase& phrase, const std::vector<std::string>& text, std::vector<std::int64_t>& places) {
+  std::vector<std::int64_t> shifts = places;
+  for (std::size_t word = 0; word < shifts.size(); ++word) {
+    shifts[word] -= std::int64_t(word);
+  }
+  if (!shifts.empty() && std::ranges::max(shifts) - std::ranges::min(shifts) > phrase.slop) {
+    return false;
+  }
+  if (places.size() == phrase.words.size()) {
+    return !places.empty();
+  }
+  const std::string& wanted = phrase.words[places.size()];
+  const bool is_prefix = phrase.last_is_prefix && &wanted == &phrase.words.back();
+  for (std::int64_t place = 0; place < std::ssize(text); ++place) {
+    if ((is_prefix ? text[place].starts_with(wanted) : text[place] == wanted) &&
+        std::ranges::count(places, place) == 0) {
+      places.push_back(place);
+      if (can_place(phrase, text, places)) {
+        return true;
+      }
+      places.pop_back();
+    }
+  }
+  return false;
 }
 
 DocumentTest test_for_node(const Phrase& node) {
-  return any_scalar(node.field,
-                    [&](const Scalar& scalar) { return !std::ranges::search(scalar.words, node.words).empty(); });
+  return any_scalar(node.field, [&](const Scalar& scalar) {
+    std::vector<std::int64_t> places;
+    return can_place(node, scalar.words, places);
+  });
+}
+
+DocumentTest test_for_node(const Fuzzy& node) {
+  const StringTest test = [&node, wanted = to_characters(node.text)](const std::string& text) {
+    const std::u32string found = to_characters(text);
+    const std::size_t fixed = std::min<std::size_t>(node.prefix_length, wanted.size());
+    return found.starts_with(wanted.substr(0, fixed)) &&
+           std::abs(std::ssize(found) - std::ssize(wanted)) <= node.max_edits &&
+           edit_distance(found.substr(fixed), wanted.substr(fixed), node.transpositions) <= node.max_edits;
+  };
+  return any_text_or_word(node.field, node.scope, test);
+}
+
+DocumentTest test_for_node(const TextIn& node) {
+  return any_text(node.field, [&](const std::string& text) { return std::ranges::count(node.texts, text) > 0; });
+}
+
+DocumentTest test_for_node(const TextTest& node) {
+  return any_scalar(node.field, [&](const Scalar& scalar) {
+    return std::holds_alternative<std::string>(scalar.value) && node.passes(scalar.text);
+  });
+}
+
+DocumentTest test_for_node(const NumberIn& node) {
+  return any_scalar(node.field, [&](const Scalar& scalar) {
+    return std::ranges::any_of(node.numbers, [&](Number number) { return scalar.value == Value(number); });
+  });
+}
+
+DocumentTest test_for_node(const Ids& node) {
+  return [&](const Document& document) {
+    return std::ranges::count(node.ids, document.own_id.empty() ? to_string(document.id) : document.own_id) > 0;
+  };
+}
+
+DocumentTest test_for_node(const IdRange& node) {
+  return [&](const Document& document) { return node.first <= document.id && document.id < node.end; };
 }
 
 /// The test refers to the query.
@@ -149,87 +217,6 @@ bool sorts_before(const std::vector<SortKey>& keys, const SortedDocument& left, 
   return std::tie(left.document->index, left.document->id) < std::tie(right.document->index, right.document->id);
 }
 
-void add_once(Selection& bucket, const Document* document) {
-  if (bucket.empty() || bucket.back() != document) {
-    bucket.push_back(document);
-  }
-}
-
-NaiveBuckets term_buckets(const TermsAggregation& terms, const std::string& field, const Selection& documents) {
-  std::map<Value, Selection> groups;
-  for (const Document* document : documents) {
-    for (const Value& value : values_of(*document, field)) {
-      add_once(groups[value], document);
-    }
-  }
-  std::vector<NaiveBucket> ranked;
-  ranked.reserve(groups.size());
-  for (auto& [key, members] : groups) {
-    ranked.push_back({key, std::move(members)});
-  }
-  if (terms.order_by == TermsAggregation::OrderBy::count) {
-    std::ranges::stable_sort(ranked, {}, [&](const NaiveBucket& bucket) {
-      return terms.descending ? -std::ssize(bucket.documents) : std::ssize(bucket.documents);
-    });
-  } else if (terms.descending) {
-    std::ranges::reverse(ranked);
-  }
-  NaiveBuckets result;
-  for (NaiveBucket& bucket : ranked) {
-    if (result.buckets.size() < terms.size && bucket.documents.size() >= terms.min_document_count) {
-      result.buckets.push_back(std::move(bucket));
-    } else {
-      result.other_document_count += bucket.documents.size();
-    }
-  }
-  return result;
-}
-
-DateHistogramAggregation::Calendar calendar_of(const DateHistogramAggregation& histogram) {
-  const auto* fixed = std::get_if<DateHistogramAggregation::Fixed>(&histogram.interval);
-  if (fixed == nullptr) {
-    return std::get<DateHistogramAggregation::Calendar>(histogram.interval);
-  }
-  const std::int64_t width = fixed->nanoseconds;
-  return {[=](Instant instant) {
-            const std::int64_t distance = instant.nanoseconds - fixed->origin.nanoseconds;
-            return Instant{instant.nanoseconds - (distance % width + width) % width};
-          },
-          [=](Instant start) { return Instant{start.nanoseconds + width}; }};
-}
-
-NaiveBuckets time_buckets(const DateHistogramAggregation& histogram, const std::string& field,
-                          const Selection& documents) {
-  const auto calendar = calendar_of(histogram);
-  std::map<Instant, Selection> groups;
-  for (const Document* document : documents) {
-    for (const Value& value : values_of(*document, field)) {
-      if (const auto* instant = std::get_if<Instant>(&value)) {
-        add_once(groups[calendar.start_of(*instant)], document);
-      } else if (const auto* milliseconds = std::get_if<Number>(&value)) {
-        add_once(groups[calendar.start_of(Instant{std::llround(*milliseconds * 1e6L)})], document);
-      }
-    }
-  }
-  if (histogram.min_document_count == 0) {
-    for (const auto& reach : {histogram.extend_from, histogram.extend_to}) {
-      if (reach) {
-        groups.try_emplace(calendar.start_of(*reach));
-      }
-    }
-    for (auto group = groups.begin(); group != groups.end() && std::next(group) != groups.end(); ++group) {
-      groups.try_emplace(calendar.next(group->first));
-    }
-  }
-  NaiveBuckets result;
-  for (auto& [start, members] : groups) {
-    if (members.size() >= histogram.min_document_count) {
-      result.buckets.push_back({start, std::move(members)});
-    }
-  }
-  return result;
-}
-
 }  // namespace
 
 std::vector<Value> values_of(const Document& document, std::string_view field) {
@@ -243,41 +230,40 @@ std::vector<Value> values_of(const Document& document, std::string_view field) {
 }
 
 Selection matching(const Query& query, std::span<const Document> documents) {
-  const DocumentTest test = test_for(query);
+  Selection all(documents.size());
+  std::iota(all.begin(), all.end(), documents.data());
+  return matching(query, all);
+}
+
+Selection matching(const Query& query, const Selection& documents) {
   Selection matches;
-  for (const Document& document : documents) {
-    if (test(document)) {
-      matches.push_back(&document);
-    }
-  }
+  std::ranges::copy_if(documents, std::back_inserter(matches),
+                       [test = test_for(query)](const Document* document) { return test(*document); });
   return matches;
 }
 
-std::vector<SortedDocument> first_hits(const SearchSpec& spec, const Selection& matches) {
+std::vector<SortedDocument> first_hits(const std::vector<SortKey>& sort, std::size_t count, const Selection& matches,
+                                       const std::optional<HitPosition>& after) {
   std::vector<SortedDocument> hits;
   for (const Document* document : matches) {
     auto& sort_values = hits.emplace_back(SortedDocument{document, {}}).sort_values;
-    for (const SortKey& key : spec.sort) {
+    for (const SortKey& key : sort) {
       std::vector<Value> values = values_of(*document, key.field);
       std::sort(values.begin(), values.end());
       sort_values.push_back(values.empty() ? std::nullopt
                                            : std::optional(key.descending ? values.back() : values.front()));
     }
   }
-  const auto last = hits.begin() + std::min(hits.size(), spec.hit_count);
-  std::partial_sort(hits.begin(), last, hits.end(), std::bind_front(sorts_before, std::cref(spec.sort)));
+  std::erase_if(hits, [&](const SortedDocument& hit) {
+    if (after && hit.sort_values == after->sort_values) {
+      return !after->first_tied_id || hit.document->id < *after->first_tied_id;
+    }
+    return after && sorts_before(sort, hit, {nullptr, after->sort_values});
+  });
+  const auto last = hits.begin() + std::min(hits.size(), count);
+  std::partial_sort(hits.begin(), last, hits.end(), std::bind_front(sorts_before, std::cref(sort)));
   hits.erase(last, hits.end());
   return hits;
-}
-
-NaiveBuckets buckets_of(const Aggregation& aggregation, const Selection& documents) {
-  if (const auto* terms = std::get_if<TermsAggregation>(&aggregation.kind)) {
-    return term_buckets(*terms, aggregation.field, documents);
-  }
-  if (const auto* histogram = std::get_if<DateHistogramAggregation>(&aggregation.kind)) {
-    return time_buckets(*histogram, aggregation.field, documents);
-  }
-  return {};
 }
 
 }  // namespace millrace::model

@@ -17,25 +17,15 @@ using Selection = std::vector<const Document*>;
 std::vector<splitindex::Value> values_of(const Document& document, std::string_view field);
 
 Selection matching(const splitindex::Query& query, std::span<const Document> documents);
+Selection matching(const splitindex::Query& query, const Selection& documents);
 
 struct SortedDocument {
   const Document* document;
   std::vector<std::optional<splitindex::Value>> sort_values;
 };
 
-std::vector<SortedDocument> first_hits(const splitindex::SearchSpec& spec, const Selection& matches);
-
-struct NaiveBucket {
-  splitindex::Value key;
-  Selection documents;
-};
-
-struct NaiveBuckets {
-  std::vector<NaiveBucket> buckets;
-  std::uint64_t other_document_count = 0;
-};
-
-/// The buckets of a terms or histogram aggregation, and none for any other.
-NaiveBuckets buckets_of(const splitindex::Aggregation& aggregation, const Selection& documents);
+std::vector<SortedDocument> first_hits(const std::vector<splitindex::SortKey>& sort, std::size_t count,
+                                       const Selection& matches,
+                                       const std::optional<splitindex::HitPosition>& after = {});
 
 }  // namespace millrace::model

@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 #include <cstdlib>
+#include <limits>
 
 #include "support/model/text.hpp"
 
@@ -191,8 +192,8 @@ std::optional<Number> spelled_number(const std::string& text) {
   if (is_integer && (negative ? wide >= -0x1p63L : wide < 0x1p64L)) {
     return wide;
   }
-  const double nearest = std::strtod(text.c_str(), nullptr);
-  return std::isfinite(nearest) ? std::optional<Number>(nearest) : std::nullopt;
+  constexpr double largest = std::numeric_limits<double>::max();
+  return std::clamp(std::strtod(text.c_str(), nullptr), -largest, largest);
 }
 
 ScalarMaker random_dates(Dice& dice) {

@@ -9,6 +9,7 @@
 namespace millrace::model {
 
 /// Its leaves are made from values that the documents hold, or near misses of them, so that many match something.
+std::string random_field_name(testing::Dice& dice);
 splitindex::Query random_query(testing::Dice& dice, std::span<const Document> documents);
 
 /// A random query, with random sort keys and nested aggregations.

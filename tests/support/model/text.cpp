@@ -94,6 +94,23 @@ bool matches_wildcard(std::string_view pattern, std::string_view text) {
   return matches_from(to_characters(pattern), to_characters(text));
 }
 
+std::size_t edit_distance(std::u32string_view from, std::u32string_view to, bool with_swaps) {
+  std::vector table(from.size() + 1, std::vector<std::size_t>(to.size() + 1));
+  for (std::size_t row = 0; row <= from.size(); ++row) {
+    for (std::size_t column = 0; column <= to.size(); ++column) {
+      std::size_t& best = table[row][column] = row + column;
+      if (row > 0 && column > 0) {
+        best = std::min({table[row - 1][column] + 1, table[row][column - 1] + 1,
+                         table[row - 1][column - 1] + (from[row - 1] == to[column - 1] ? 0 : 1)});
+      }
+      if (with_swaps && row > 1 && column > 1 && from[row - 1] == to[column - 2] && from[row - 2] == to[column - 1]) {
+        best = std::min(best, table[row - 2][column - 2] + 1);
+      }
+    }
+  }
+  return table.back().back();
+}
+
 std::string quote(std::string_view text) {
   std::string json = "\"";
   for (const char byte : text) {

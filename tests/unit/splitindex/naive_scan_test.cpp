@@ -61,6 +61,41 @@ TEST_CASE("search of splits of many blocks agrees with a naive scan, before and 
   CHECK(selective > 0);
 }
 
+TEST_CASE("a merge that leaves documents out answers as if they had never been sent") {
+  std::size_t dropped = 0;
+  for_each_seed(40, [&](Dice& dice) {
+    std::vector<model::Document> documents =
+        model::random_documents(dice, dice.one_in(20) ? 20'000 : 1 + dice.below(400));
+    const StoredIndex splits = store_documents(dice, documents, 4);
+    const splitindex::Query left_out = model::random_query(dice, documents);
+    const std::vector<StoredIndex> merged{{must(merge(splits, left_out))}};
+    std::vector<model::Document> kept;
+    for (const model::Document* document : model::matching({splitindex::Boolean{{}, {left_out}, {}}}, documents)) {
+      kept.push_back(*document);
+    }
+    dropped += documents.size() - kept.size();
+    INFO("left out: ", model::describe(left_out));
+    REQUIRE(merged[0][0].summary.document_count == kept.size());
+    for (int turn = 0; turn < 20; ++turn) {
+      const splitindex::SearchSpec spec = model::random_search(dice, documents);
+      model::Expectation(spec, kept).require_met_by(search(merged, spec, {}));
+    }
+  });
+  CHECK(dropped > 0);
+}
+
+TEST_CASE("a merge keeps no text of a document that it leaves out") {
+  Dice dice(1);
+  std::vector<model::Document> documents(2);
+  documents[0].json = R"({"note":"kept"})";
+  documents[1].json = R"({"note":"secret","private":1})";
+  const StoredIndex splits = store_documents(dice, documents, 1);
+  REQUIRE(splits.front().bytes->find("secret") != std::string::npos);
+  const StoredSplit merged = must(merge(splits, {splitindex::TextEquals{"note", "secret"}}));
+  CHECK(merged.bytes->find("secret") == std::string::npos);
+  CHECK(merged.bytes->find("private") == std::string::npos);
+}
+
 TEST_CASE("pruning drops splits, but never one with a match") {
   std::size_t dropped = 0;
   for_each_seed(60, [&](Dice& dice) {

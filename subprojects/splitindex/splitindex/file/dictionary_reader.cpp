@@ -1,10 +1,13 @@
 #include "splitindex/file/dictionary_reader.hpp"
 
+#include <utility>
+
 namespace millrace::splitindex {
 namespace {
 
 constexpr std::size_t most_kept_bytes = 4 << 20;
 constexpr std::uint64_t small_dictionary_bytes = 1 << 20;
+constexpr unsigned rounds_before_reading_all = 4;  // Work that has waited this often finds its pages one by one.
 
 std::optional<std::uint32_t> find_in(const StringsPage& page, std::uint32_t first, std::string_view text) {
   const std::uint32_t index = page.lower_bound(text);
@@ -32,6 +35,9 @@ void DictionaryReader::turn_to(std::size_t page) {
   if (kept_[page]) {
     current_ = kept_[page];
   } else {
+    if (loader_.round() >= rounds_before_reading_all && !std::exchange(has_wished_all_, true)) {
+      wish(all());
+    }
     current_ = loader_.load<StringsPage>(entry.page, entry.count);
     if (kept_bytes_ < most_kept_bytes) {
       kept_[page] = current_;

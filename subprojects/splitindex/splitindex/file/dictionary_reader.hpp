@@ -84,6 +84,7 @@ class DictionaryReader {
   std::shared_ptr<const StringsPage> current_;
   std::uint32_t current_first_ = 0;
   std::uint32_t current_count_ = 0;
+  bool has_wished_all_ = false;
 };
 
 }  // namespace millrace::splitindex
