@@ -15,4 +15,5 @@ subdir('actors')
 
 executable('millrace', dependencies: [program, cpp.find_library('mimalloc')])
 
+subdir('scripts/bench')
 subdir('tests')
