@@ -8,8 +8,10 @@
 // many of them, and a scan finds them quickly.
 
 #include <cstdint>
-#include <functional>
+#include <span>
+#include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "base/bytes.hpp"
@@ -19,31 +21,61 @@
 
 namespace millrace::splitindex {
 
+/// The varints of one word.
+class PostingList {
+ public:
+  /// Ordinals rise.
+  void add(std::uint32_t ordinal, std::uint32_t frequency) {
+    varints_.append_varint((std::uint64_t{ordinal - std::exchange(last_, ordinal)} * 2) + (frequency > 1 ? 1 : 0));
+    if (frequency > 1) {
+      varints_.append_varint(frequency);
+    }
+  }
+
+  [[nodiscard]] std::string_view bytes() const { return varints_.view(); }
+
+  void clear() {
+    varints_.clear();
+    last_ = 0;
+  }
+
+ private:
+  ByteBuffer varints_;
+  std::uint32_t last_ = 0;
+};
+
 class WordIndexBuilder {
  public:
   explicit WordIndexBuilder(bool of_templates) : of_templates_(of_templates) {}
 
-  /// Entries come in the order of their ordinals.
-  void add(std::string_view entry);
+  /// Ordinals rise. Gives the entry's length in words.
+  std::uint32_t add(std::string_view entry, std::uint32_t ordinal);
 
-  /// Gives the strings of the index, in order.
-  void write(const std::function<void(std::string_view)>& put) const;
-
-  std::vector<std::uint32_t> lengths() && { return std::move(lengths_); }
+  /// The numbers of the words, in the order of the index.
+  [[nodiscard]] std::vector<std::uint32_t> sorted_words() const { return words_.sorted(); }
+  /// A word's string in the index, valid until the next call.
+  std::string_view entry_of(std::uint32_t word);
 
  private:
   struct Postings {
-    ByteBuffer varints;
-    std::uint32_t last = 0;
+    PostingList list;
     std::uint32_t frequency = 0;  ///< In the entry at hand.
   };
 
   bool of_templates_;
   Interner words_;
   std::vector<Postings> postings_;
-  std::vector<std::uint32_t> lengths_;
   std::vector<std::uint32_t> entry_words_;
+  std::string entry_;
 };
+
+/// The first string of an index.
+std::string lengths_entry(std::span<const std::uint32_t> lengths);
+std::vector<std::uint32_t> read_lengths(std::string_view index_entry, std::uint32_t dictionary_size);
+
+inline std::string_view word_of(std::string_view index_entry) {
+  return index_entry.substr(0, index_entry.find('\0'));
+}
 
 inline ByteReader varints_of(std::string_view index_entry) {
   return ByteReader(index_entry.substr(index_entry.find('\0') + 1));

@@ -1,6 +1,6 @@
 #include "splitindex/document/shape.hpp"
 
-#include <fmt/format.h>
+#include <absl/strings/str_cat.h>
 
 #include <algorithm>
 #include <utility>
@@ -21,7 +21,7 @@ void append_escape(char character, std::string& out) {
     out.push_back('\\');
     out.push_back("\"\\nrt"[index]);
   } else {
-    out.append(fmt::format("\\u{:04x}", static_cast<int>(character)));
+    out.append("\\u").append(absl::StrCat(absl::Hex(character, absl::kZeroPad4)));
   }
 }
 

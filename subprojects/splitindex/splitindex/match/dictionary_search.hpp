@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string_view>
 
+#include "splitindex/codec/word_index.hpp"
 #include "splitindex/file/column_reader.hpp"
 #include "splitindex/match/ordinal_set.hpp"
 #include "splitindex/match/text_condition.hpp"
@@ -66,7 +67,7 @@ EntrySelection select_by_words(ColumnReader& column, std::string_view prefix, bo
   EntrySelection selection(column);
   DictionaryReader& index = column.word_index();
   for_each_entry_holding(index, index.starting_with(prefix), {}, simd::Case::exact, [&](auto, std::string_view entry) {
-    if (const std::string_view word = entry.substr(0, entry.find('\0')); !word.empty() && passes(word)) {
+    if (const std::string_view word = word_of(entry); !word.empty() && passes(word)) {
       add_postings(entry, column.head(), selection.certain);
     }
   });

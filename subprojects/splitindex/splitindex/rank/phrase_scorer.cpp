@@ -39,10 +39,8 @@ class Counter {
     by_entry_.resize(head.dictionary.size());
     is_complete_ = phrase.words.size() == 1 && !phrase.last_is_prefix && is_indexed(column, phrase.words.front());
     if (is_complete_) {
-      ByteReader lengths = varints_of(index_entry_of(column, ""));
-      for (Counts& counts : by_entry_) {
-        counts.length = static_cast<std::uint32_t>(lengths.varint());
-      }
+      std::ranges::transform(read_lengths(index_entry_of(column, ""), head.dictionary.size()), by_entry_.begin(),
+                             [](std::uint32_t length) { return Counts{0, length}; });
       for_each_posting(index_entry_of(column, phrase.words.front()), head.dictionary.size(),
                        [&](std::uint32_t ordinal, std::uint32_t times) {
                          by_entry_[ordinal].frequency = static_cast<float>(times);
