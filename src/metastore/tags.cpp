@@ -6,22 +6,42 @@
 namespace millrace::metastore {
 namespace {
 
+// Each of these names every member of its leaf, so that a new one cannot go unheeded.
+
 bool fits(const splitindex::TextEquals& leaf, const std::string& tag) {
-  return tag == leaf.text;
+  const auto& [field, text] = leaf;
+  return tag == text;
+}
+
+bool fits(const splitindex::TextIn& leaf, const std::string& tag) {
+  const auto& [field, texts] = leaf;
+  return std::ranges::find(texts, tag) != texts.end();
 }
 
 bool fits(const splitindex::TextRange& leaf, const std::string& tag) {
-  return leaf.interval.contains(tag);
+  const auto& [field, interval] = leaf;
+  return interval.contains(tag);
 }
 
 bool fits(const splitindex::NumberRange& leaf, const std::string& tag) {
+  const auto& [field, interval, include_strings] = leaf;
   const std::optional<splitindex::Number> number = splitindex::parse_number(tag);
-  return number && leaf.interval.contains(*number);
+  return number && interval.contains(*number);
 }
 
+bool fits(const splitindex::NumberIn& leaf, const std::string& tag) {
+  const auto& [field, numbers] = leaf;
+  const std::optional<splitindex::Number> number = splitindex::parse_number(tag);
+  return number && std::ranges::find(numbers, *number) != numbers.end();
+}
+
+/// Whatever its slop, a phrase needs the start of a word for each of its own.
 bool fits(const splitindex::Phrase& leaf, const std::string& tag) {
+  const auto& [field, wanted, slop, last_is_prefix, average_length] = leaf;
   const std::vector<std::string> words = splitindex::words_of(tag);
-  return !std::ranges::search(words, leaf.words).empty();
+  return std::ranges::all_of(wanted, [&](const std::string& start) {
+    return std::ranges::any_of(words, [&](const std::string& word) { return word.starts_with(start); });
+  });
 }
 
 bool fits(const splitindex::DateRange& /*leaf*/, const std::string& /*tag*/) {
@@ -72,7 +92,7 @@ bool tags_may_match(const splitindex::Query& query, const Tags& tags) {
   }
   if (const auto* boolean = std::get_if<splitindex::Boolean>(&query.node)) {
     const auto possible = [&](const splitindex::Query& clause) { return tags_may_match(clause, tags); };
-    return std::ranges::all_of(boolean->must, possible) &&
+    return std::ranges::all_of(boolean->must, possible) && std::ranges::all_of(boolean->filter, possible) &&
            std::ranges::count_if(boolean->should, possible) >= boolean->minimum_should_match;
   }
   return std::visit([&](const auto& leaf) { return leaf_may_match(leaf, tags); }, query.node);

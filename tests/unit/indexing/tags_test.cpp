@@ -24,8 +24,9 @@ struct Tagging : TestStorage {
   std::vector<std::string> random_documents() {
     std::vector<std::string> documents(1 + dice.below(3));
     for (std::string& document : documents) {
-      const auto value = pick<std::string>({R"("a")", R"("a")", R"("b")", R"("A b")", R"("7")", "7", "-3", "7.0", "7.5",
-                                            "true", "null", R"(["a",8])", R"({"inner":"a"})", R"("2024-01-01")"});
+      const auto value =
+          pick<std::string>({R"("a")", R"("a")", R"("b")", R"("abc")", R"("A b")", R"("7")", "7", "-3", "7.0", "7.5",
+                             "true", "null", R"(["a",8])", R"({"inner":"a"})", R"("2024-01-01")"});
       document = fmt::format(R"({{"n":0,"{}":{}}})", pick<std::string>({"tag", "tag", "tag.keyword", "other"}), value);
     }
     return documents;
@@ -37,13 +38,17 @@ struct Tagging : TestStorage {
     if (depth > 0 && dice.below(2) == 0) {
       Boolean boolean{{}, {}, {}, static_cast<std::uint32_t>(dice.below(2))};
       for (int clause = 0; clause < 3; ++clause) {
-        pick<std::vector<Query>*>({&boolean.must, &boolean.must_not, &boolean.should})
+        pick<std::vector<Query>*>({&boolean.must, &boolean.filter, &boolean.must_not, &boolean.should})
             ->push_back(random_query(depth - 1));
       }
       return {boolean};
     }
     return pick<Query>({{TextEquals{field, text}},
                         {Phrase{field, words_of(text)}},
+                        {Phrase{field, {"b", "a"}, 2}},
+                        {Phrase{field, {"ab"}, 0, true}},
+                        {TextIn{field, {text, "abc"}}},
+                        {NumberIn{field, {7, 8}}},
                         {TextRange{field, {Bound<std::string>{text}, {}}}},
                         {TextPattern{field, TextPattern::Syntax::wildcard, "*"}},
                         {NumberRange{field, Interval<Number>::only(pick<Number>({7, 7.5, -3, 8})), dice.below(2) == 0}},
