@@ -26,6 +26,10 @@ class JanitorState {
  private:
   [[nodiscard]] const Services& services() const { return config_.services; }
 
+  [[nodiscard]] Time collection_time() const {
+    return services().catalog.holds.collection_time(config_.index, services().clock.now());
+  }
+
   void rest() {
     self_.after(std::clamp<Duration>(services().config.grace, 1s, 1min), [this] { apply_retention(); });
   }
@@ -49,7 +53,7 @@ class JanitorState {
   void collect_if_due() {
     const Time now = services().clock.now();
     const Time expiry = indexing::next_expiry(*config_.metadata, services().config.grace).value_or(Time::max());
-    if (config_.metadata->revision == 0 || now < std::min(expiry, next_search_)) {
+    if (config_.metadata->revision == 0 || (collection_time() < expiry && now < next_search_)) {
       rest();
       return;
     }
@@ -67,9 +71,8 @@ class JanitorState {
   void sweep(const std::vector<storage::ListedObject>& files, const MetadataPointer& metadata) {
     self_.offload(
         services().pools.io,
-        [&services = services(), index = config_.index, files, metadata] {
-          return indexing::sweep(services.storage, index, files, *metadata, services.clock.now(),
-                                 services.config.grace);
+        [&services = services(), index = config_.index, files, metadata, now = collection_time()] {
+          return indexing::sweep(services.storage, index, files, *metadata, now, services.config.grace);
         },
         self_.or_quit([this](const indexing::Swept& swept) {
           services().metrics.count(collected_bytes, {{"index", config_.index}}, static_cast<double>(swept.bytes));

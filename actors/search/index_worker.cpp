@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "actors/runtime/spawn.hpp"
+#include "search/survey.hpp"
 
 namespace millrace::actors {
 namespace {
@@ -10,25 +11,54 @@ namespace {
 class Worker {
  public:
   Worker(Self self, IndexWorkerConfig config) : self_(self), config_(std::move(config)) {
-    config_.search->start(self_.callback([this](Result<> outcome) { reply(std::move(outcome)); }));
+    const search::Survey survey(config_.spec, config_.position_is_untyped, *config_.snapshot);
+    search_ = make_search(survey.settled());
+    survey.spec() && search_->has_candidates() ? start(survey) : start();
   }
 
   void handle(ReplyNow /*message*/) { reply({}); }
 
  private:
+  [[nodiscard]] std::shared_ptr<search::IndexSearch> make_search(search::SpecPointer spec) const {
+    return std::make_shared<search::IndexSearch>(*config_.resources, config_.terms, config_.snapshot, std::move(spec));
+  }
+
+  void start(const search::Survey& survey) {
+    survey_search_ = make_search(survey.spec());
+    survey_search_->start(self_.callback([this, survey](const Result<>& outcome) {
+      outcome ? go_on(survey.conclude(survey_search_->take_findings())) : reply(outcome);
+    }));
+  }
+
+  void go_on(Result<search::SpecPointer> spec) {
+    if (!spec) {
+      reply(fail(std::move(spec.error())));
+      return;
+    }
+    search_ = make_search(std::move(*spec));
+    start();
+  }
+
+  void start() {
+    search_->start(self_.callback([this](Result<> outcome) { reply(std::move(outcome)); }));
+  }
+
   void reply(Result<> outcome) {
-    config_.reply(std::move(outcome).map([this] { return config_.search->take_findings(); }));
+    config_.reply(std::move(outcome).map([this] { return search_->take_findings(); }));
     self_.quit();
   }
 
   Self self_;
   IndexWorkerConfig config_;
+  std::shared_ptr<search::IndexSearch> survey_search_;
+  std::shared_ptr<search::IndexSearch> search_;
 };
 
 }  // namespace
 
-IndexWorker spawn_index_worker(caf::actor_system& system, const std::string& index, IndexWorkerConfig config) {
-  return spawn<IndexWorker, Worker>(system, "search/" + index, std::move(config));
+IndexWorker spawn_index_worker(caf::actor_system& system, IndexWorkerConfig config) {
+  std::string name = "search/" + config.snapshot->name;
+  return spawn<IndexWorker, Worker>(system, std::move(name), std::move(config));
 }
 
 }  // namespace millrace::actors

@@ -63,10 +63,9 @@ class ScatterGather {
     workers_.reserve(count);
     for (std::size_t place = 0; place < count; ++place) {
       const search::Target& target = search.targets[place];
-      auto index_search = std::make_shared<search::IndexSearch>(*config_.resources, terms, target.snapshot,
-                                                                target.spec ? target.spec : search.spec);
-      workers_.push_back(
-          spawn_index_worker(self_.system(), target.name, {std::move(index_search), gather.reply_slot(place)}));
+      workers_.push_back(spawn_index_worker(
+          self_.system(), {config_.resources, terms, target.snapshot, target.spec ? target.spec : search.spec,
+                           search.position_is_untyped, gather.reply_slot(place)}));
     }
   }
 

@@ -3,6 +3,8 @@
 #include <cmath>
 
 #include "api/hits/hit_writer.hpp"
+
+#include "api/bucket_keys.hpp"
 #include "query/aggregation/metrics.hpp"
 #include "query/aggregation/pipelines.hpp"
 
@@ -14,18 +16,6 @@ using query::AggregationLevel;
 using query::AggregationView;
 using query::Pipeline;
 using Shape = AggregationView::Shape;
-
-std::string key_as_string(const AggregationView& view, const Value& key) {
-  if (const auto* instant = std::get_if<Instant>(&key)) {
-    return view.dates.write(*instant);
-  }
-  if (const auto* number = std::get_if<Number>(&key)) {
-    JsonWriter json;
-    write_value(json, *number);
-    return json.take();
-  }
-  return std::holds_alternative<bool>(key) ? to_json(std::get<bool>(key)) : std::get<std::string>(key);
-}
 
 /// What typed clients choose a class by.
 std::string_view typed_key(const AggregationView& view, const AggregationResult& result) {
@@ -52,7 +42,11 @@ std::string_view typed_key(const Pipeline& pipeline) {
 
 class AggregationWriter {
  public:
-  AggregationWriter(JsonWriter& json, bool typed_keys) : json_(json), typed_keys_(typed_keys) {}
+  AggregationWriter(JsonWriter& json, bool typed_keys, const search::SearchResult& result)
+      : json_(json), typed_keys_(typed_keys), result_(result) {}
+
+  /// The first failure to write a hit.
+  Result<> outcome;
 
   void write_level(const AggregationLevel& level, std::span<const AggregationResult> results,
                    std::span<const query::Row::Added> added = {}) {
@@ -97,37 +91,46 @@ class AggregationWriter {
     if (pipeline.statistic == "min" || pipeline.statistic == "max") {
       json_.key("keys").array([&] {
         for (const Bucket* bucket : summary.extremes) {
-          json_.value(key_as_string(level.aggregations[pipeline.sibling], bucket->key));
+          json_.value(name_of(level.aggregations[pipeline.sibling], *bucket));
         }
       });
     }
   }
 
-  void write_bucket(const AggregationView& view, const query::Row& row) {
-    const Bucket& bucket = *row.bucket;
-    if (std::holds_alternative<Instant>(bucket.key) || std::holds_alternative<bool>(bucket.key)) {
-      json_.member("key_as_string", key_as_string(view, bucket.key));
-    }
-    write_value(json_.key("key"), bucket.key);
+  void write_contents(const AggregationView& view, const Bucket& bucket, std::span<const query::Row::Added> added) {
     json_.member("doc_count", bucket.document_count);
-    write_level(view.inner, bucket.children, row.added);
+    if (view.shows_error) {
+      json_.member("doc_count_error_upper_bound", 0);
+    }
+    write_level(view.inner, bucket.children, added);
   }
 
   void write_members(const AggregationView& view, const Buckets& result) {
-    if (view.type == "terms") {
+    if (view.shape == Shape::one_bucket) {
+      write_contents(view, result.buckets.at(0), {});
+      return;
+    }
+    if (view.type.ends_with("terms")) {
       json_.member("doc_count_error_upper_bound", 0);
       json_.member("sum_other_doc_count", result.other_document_count);
+    } else if (view.type == "composite" && !result.buckets.empty()) {
+      write_after_key(json_, view, result.buckets.back());
+    } else if (!view.interval.empty()) {
+      json_.member("interval", view.interval);
     }
     const auto write_all = [&] {
-      for (const query::Row& row : query::run_pipelines(view.inner, result.buckets)) {
-        (view.keyed ? json_.key(key_as_string(view, row.bucket->key)) : json_).object([&] { write_bucket(view, row); });
+      for (const query::Row& row : query::rows_of(view, result)) {
+        (view.keyed ? json_.key(name_of(view, *row.bucket)) : json_).object([&] {
+          write_key(json_, view, *row.bucket);
+          write_contents(view, *row.bucket, row.added);
+        });
       }
     };
     view.keyed ? json_.key("buckets").object(write_all) : json_.key("buckets").array(write_all);
   }
 
   void write_statistic(const AggregationView& view, const Stats& stats, std::string_view name, std::string_view key) {
-    const double value = query::statistic_of(stats, name);
+    const double value = query::statistic_of(stats, name, view.sigma);
     name == "count" ? json_.member(key, stats.count) : json_.member(key, value);
     if (stats.of_dates && stats.count > 0 && (name == "min" || name == "max" || name == "avg")) {
       json_.member(fmt::format("{}_as_string", key),
@@ -140,8 +143,15 @@ class AggregationWriter {
       write_statistic(view, stats, view.type, "value");
       return;
     }
-    for (const std::string_view name : query::statistic_names()) {
+    for (const std::string_view name : query::statistic_names(view.type)) {
       write_statistic(view, stats, name, name);
+    }
+    if (view.type == "extended_stats") {
+      json_.key("std_deviation_bounds").object([&] {
+        for (const std::string_view name : query::bound_names()) {
+          write_statistic(view, stats, fmt::format("std_{}", name), name);
+        }
+      });
     }
   }
 
@@ -163,24 +173,34 @@ class AggregationWriter {
   }
 
   void write_members(const AggregationView& /*view*/, const Count& count) { json_.member("value", count.value); }
-  void write_members(const AggregationView& /*view*/, const splitindex::TopHits& top) {
-    json_.member("total", top.match_count);
+  void write_members(const AggregationView& view, const TopHits& top) {
+    std::vector<search::FoundHit> hits;
+    for (const RankedHit& ranked : std::span(top.hits).subspan(std::min(view.from, top.hits.size()))) {
+      hits.push_back({ranked.index, ranked.hit, result_.top_documents.at({ranked.index, ranked.hit.id})});
+    }
+    json_.key("hits").object([&] {
+      json_.key("total").object([&] {
+        json_.member("value", top.match_count);
+        json_.member("relation", "eq");
+      });
+      outcome = outcome.and_then([&] { return HitWriter(view.hits).write_list(json_, result_.targets, hits); });
+    });
   }
 
   JsonWriter& json_;
   bool typed_keys_;
+  const search::SearchResult& result_;
 };
 
 }  // namespace
 
 Result<> write_aggregations(JsonWriter& json, const query::elastic::SearchView& view,
                             const search::SearchResult& result) {
+  AggregationWriter writer(json, view.typed_keys, result);
   if (!view.aggregations.empty()) {
-    json.key("aggregations").object([&] {
-      AggregationWriter(json, view.typed_keys).write_level(view.aggregations, result.aggregations);
-    });
+    json.key("aggregations").object([&] { writer.write_level(view.aggregations, result.aggregations); });
   }
-  return {};
+  return writer.outcome;
 }
 
 }  // namespace millrace::api

@@ -1,5 +1,6 @@
 #include "api/json_writer.hpp"
 
+#include <fmt/format.h>
 #include <rapidjson/memorystream.h>
 #include <rapidjson/prettywriter.h>
 #include <rapidjson/reader.h>
@@ -7,6 +8,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 #include <utility>
 
 namespace millrace::api {
@@ -75,6 +77,12 @@ void JsonWriter::value(std::string_view text) {
 
 void JsonWriter::value(bool flag) {
   output_->writer.Bool(flag);
+}
+
+void JsonWriter::value(float number) {
+  // As a double it would show digits that it does not have.
+  const std::string digits = fmt::to_string(number);
+  value(std::strtod(digits.c_str(), nullptr));
 }
 
 void JsonWriter::value(double number) {

@@ -25,6 +25,7 @@ class JsonWriter {
   void value(std::string_view text);
   void value(const char* text) { value(std::string_view(text)); }
   void value(bool flag);
+  void value(float number);
   void value(double number);
   void value(const query::Json& json);
 

@@ -32,6 +32,8 @@ class Router final : public http::Handler {
   /// At the root only, with Quickwit's errors.
   void root(std::string_view methods, std::string_view pattern, const Endpoint& endpoint);
 
+  [[nodiscard]] const Services& services() const { return services_; }
+
   void handle(http::Request request, http::Responder respond) override;
   [[nodiscard]] http::Response refusal(const Error& error) const override;
 

@@ -13,6 +13,7 @@
 #include "base/completion.hpp"
 #include "base/result.hpp"
 #include "metastore/index_metadata.hpp"
+#include "metastore/snapshot_holds.hpp"
 #include "splitindex/file/split.hpp"
 
 namespace millrace::metastore {
@@ -79,6 +80,8 @@ class Catalog {
 
   /// The size of the runs of all indexes.
   [[nodiscard]] std::uint64_t fresh_bytes() const;
+
+  SnapshotHolds holds;
 
  private:
   struct Entry {

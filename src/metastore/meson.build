@@ -9,6 +9,7 @@ metastore = declare_dependency(
     'index_metadata.cpp',
     'layout.cpp',
     'leases.cpp',
+    'snapshot_holds.cpp',
     'tags.cpp',
     dependencies: [storage, splitindex, dependency('RapidJSON')],
   ),

@@ -15,13 +15,12 @@ Result<Field> Context::field(std::string_view name) {
   if (name.empty() || name.size() > max_length) {
     return fail(ErrorKind::invalid_argument, "a field's name must be from 1 to {} bytes long", max_length);
   }
-  // A URL is not checked to be UTF-8, so it could spell the name that stands for every field.
-  if (name == splitindex::every_field || std::ranges::find(metadata, name) != metadata.end()) {
+  // A URL is not checked to be UTF-8, so it could spell the names that the engine reserves.
+  if (name.starts_with(splitindex::every_field) || std::ranges::find(metadata, name) != metadata.end()) {
     return fail(ErrorKind::unsupported, "[{}] is not supported as a field", name);
   }
   if (name == "_index") {
-    depends_on_index_ = true;
-    return Field{std::string(index_), Field::Kind::index_name};
+    return Field{std::string(index()), Field::Kind::index_name};
   }
   return name == "_id" ? Field{"_id", Field::Kind::id} : schema.find(name);
 }
@@ -38,6 +37,11 @@ Result<std::string> Context::column(std::string_view name) {
     return fail(ErrorKind::unsupported, "sorting or aggregating by [{}] is not supported", name);
   }
   return TRY(field(name)).path;
+}
+
+std::string_view Context::index() {
+  depends_on_index_ = true;
+  return index_;
 }
 
 Result<> Context::spend(std::size_t clauses) {

@@ -3,15 +3,19 @@
 #include <absl/time/time.h>
 
 #include <cstddef>
+#include <map>
+#include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
 #include "base/result.hpp"
 #include "query/schema.hpp"
+#include "query/time/date_format.hpp"
 
 namespace millrace::query {
 
-/// Each query counts, and so does each value of `terms` and each word of a text, for each field that it is put to.
+/// Each query counts, and so does each word of a text, for each field that it is put to.
 inline constexpr std::size_t max_clauses = 4'096;
 
 /// What one reading of a request goes by: the index that it is for, and the time.
@@ -34,6 +38,13 @@ class Context {
 
   /// Fails once the request has more than `max_clauses`.
   Result<> spend(std::size_t clauses);
+
+  /// The name of the index.
+  std::string_view index();
+
+  /// The first and last time that a field has in the matching documents, for an aggregation whose interval follows from
+  /// them. A field is null in `time_spans` until those have been found; then the request has to be read again.
+  std::map<std::string, std::optional<DateSpan>> time_spans;
 
   /// Whether another index with the same schema would read the request differently.
   [[nodiscard]] bool depends_on_index() const { return depends_on_index_; }

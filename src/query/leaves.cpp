@@ -8,6 +8,7 @@
 #include <limits>
 #include <utility>
 
+#include "query/address.hpp"
 #include "query/glob.hpp"
 #include "query/logic.hpp"
 
@@ -32,45 +33,82 @@ std::optional<DateSpan> spelled_date(std::string_view text) {
   return text.size() < std::string_view("yyyy-mm-dd").size() ? std::nullopt : read_iso_date(text, {});
 }
 
+Query date_leaf(const Field& field, DateSpan date) {
+  return {splitindex::DateRange{field.path,
+                                {Bound<Instant>{to_instant(date.first)}, Bound<Instant>{to_instant(date.last)}}}};
+}
+
+/// The question to a type other than text and number, if the text spells a value of one.
+std::optional<Query> typed_leaf(const Field& field, const std::string& text) {
+  // Smaller numbers are far more often meant as numbers than as times before 1973.
+  constexpr Number least_millis = 1e11;
+  constexpr Number most_millis = 9e12;
+  if (text == "true" || text == "false") {
+    return Query{splitindex::BooleanEquals{field.path, text == "true"}};
+  }
+  const std::optional<Number> number = splitindex::parse_number(text);
+  const auto date = number >= least_millis && number <= most_millis ? read_epoch_millis(text) : spelled_date(text);
+  if (date && has_words(field)) {
+    return date_leaf(field, *date);
+  }
+  if (const auto network = parse_network(text)) {
+    return has_address(field.path, *network);
+  }
+  // Only an IPv6 address has more than one spelling.
+  const auto address = text.find(':') == std::string::npos ? std::nullopt : parse_address(text);
+  return address ? std::optional(has_address(field.path, Interval<Address>::only(*address))) : std::nullopt;
+}
+
 /// Adds the questions to the types other than text.
 Query or_typed(Query of_text, const Field& field, const std::string& text) {
   std::vector<Query> leaves;
-  std::optional<DateSpan> date = spelled_date(text);
-  if (text == "true" || text == "false") {
-    leaves.push_back({splitindex::BooleanEquals{field.path, text == "true"}});
-  } else if (const std::optional<Number> number = splitindex::parse_number(text)) {
+  if (const std::optional<Number> number = splitindex::parse_number(text)) {
     leaves.push_back({splitindex::NumberRange{field.path, Interval<Number>::only(*number)}});
-    date = read_epoch_millis(text);
   }
-  if (date && has_words(field)) {
-    const Interval<Instant> span{Bound<Instant>{to_instant(date->first)}, Bound<Instant>{to_instant(date->last)}};
-    leaves.push_back({splitindex::DateRange{field.path, span}});
+  if (std::optional<Query> typed = typed_leaf(field, text)) {
+    leaves.push_back(std::move(*typed));
   }
   leaves.push_back(std::move(of_text));
-  return any_of(std::move(leaves));
+  return best_of(std::move(leaves));
 }
 
-Result<Query> phrase(const Field& field, Words words, std::uint32_t slop, bool last_is_prefix) {
+/// A value that is one word has that word, so on a text field the word alone is enough to ask.
+bool is_one_word_of_text(const Field& field, const std::string& text) {
+  return field.kind == Kind::text && splitindex::words_of(text) == Words{text};
+}
+
+/// Any one word of such a value, such as the year of a date, would find values that are nothing like it.
+bool spells_one_value(const Field& field, const std::string& text) {
+  return splitindex::parse_number(text) || parse_address(text) || parse_network(text) ||
+         (field.kind == Kind::dynamic && spelled_date(text));
+}
+
+Query phrase(const Field& field, Words words, std::uint32_t slop, bool last_is_prefix) {
   if (words.size() == 1 && last_is_prefix) {
-    return Query{TextPattern{field.path, PatternSyntax::prefix, words.front(), TextPattern::Scope::any_word}};
+    return {TextPattern{field.path, PatternSyntax::prefix, words.front(), TextPattern::Scope::any_word}};
   }
-  if (words.size() > 1 && (slop > 0 || last_is_prefix)) {
-    return fail(ErrorKind::unsupported, "a phrase with {} is not supported", slop > 0 ? "[slop]" : "a prefix");
-  }
-  return Query{splitindex::Phrase{field.path, std::move(words)}};
+  return {splitindex::Phrase{field.path, std::move(words), slop, last_is_prefix}};
 }
 
-Result<Query> near(const Field& /*field*/, const std::string& /*text*/, const Fuzziness& /*fuzziness*/,
-                   TextPattern::Scope /*scope*/) {
-  return fail(ErrorKind::unsupported, "[fuzziness] is not supported");
+Result<Query> near(const Field& field, const std::string& text, const Fuzziness& fuzziness, TextPattern::Scope scope) {
+  constexpr std::size_t max_length = 255;
+  const std::size_t length = std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; });
+  if (length > max_length) {
+    return fail(ErrorKind::invalid_argument, "a fuzzy term is longer than the limit of {} characters", max_length);
+  }
+  const std::uint32_t edits = length >= fuzziness.two_edits_from ? 2 : length >= fuzziness.one_edit_from ? 1 : 0;
+  return Query{splitindex::Fuzzy{field.path, text, scope, edits, fuzziness.prefix_length, fuzziness.transpositions}};
 }
 
 Result<Query> some_words(const Field& field, const Words& words, const TextMatch& how) {
   std::vector<Query> each;
   for (const std::string& word : words) {
     const bool is_prefix = how.last_is_prefix && &word == &words.back();
-    each.push_back(TRY(how.fuzziness && !is_prefix ? near(field, word, *how.fuzziness, TextPattern::Scope::any_word)
-                                                   : phrase(field, {word}, 0, is_prefix)));
+    each.push_back(phrase(field, {word}, 0, is_prefix));
+    if (how.fuzziness && !is_prefix) {
+      // The word itself scores above those that are only near it.
+      each.back() = any_of({each.back(), TRY(near(field, word, *how.fuzziness, TextPattern::Scope::any_word))});
+    }
   }
   // As in Elasticsearch, a lone word is a term, which has no minimum.
   if (how.order == TextMatch::Order::every_word || words.size() == 1) {
@@ -100,7 +138,7 @@ Result<Query> pattern_leaves(const Field& field, TextPattern whole, std::optiona
   TextPattern word = whole;
   word.scope = TextPattern::Scope::any_word;
   word.case_insensitive = *word_case_insensitive;
-  return any_of({{std::move(word)}, {std::move(whole)}});
+  return best_of({{std::move(word)}, {std::move(whole)}});
 }
 
 }  // namespace
@@ -129,18 +167,49 @@ Result<Query> equals(const Field& field, const std::string& text, bool case_inse
   if (field.kind == Kind::index_name) {
     return all_or_none(fits_glob(case_insensitive ? absl::AsciiStrToLower(text) : text, field.path));
   }
+  if (field.kind == Kind::id && !case_insensitive) {
+    return Query{splitindex::Ids{{text}}};
+  }
   if (case_insensitive) {
     const std::string pattern = absl::StrReplaceAll(text, {{"\\", "\\\\"}, {"*", "\\*"}, {"?", "\\?"}});
     return or_typed(TRY(fits(field, PatternSyntax::wildcard, pattern, true)), field, text);
   }
-  if (field.kind == Kind::id) {
-    return fail(ErrorKind::unsupported, "finding a document by its [_id] is not supported");
-  }
-  // A value that is one word has that word, so the word alone is enough to ask.
-  if (field.kind == Kind::text && splitindex::words_of(text) == Words{text}) {
+  if (is_one_word_of_text(field, text)) {
     return or_typed({splitindex::Phrase{field.path, {text}}}, field, text);
   }
   return or_typed({splitindex::TextEquals{field.path, text}}, field, text);
+}
+
+Result<Query> among(const Field& field, std::vector<std::string> texts, Context& context) {
+  if (texts.size() > max_terms) {
+    return fail(ErrorKind::invalid_argument, "a list has more than the limit of {} values", max_terms);
+  }
+  if (field.kind == Kind::index_name) {
+    return all_or_none(std::ranges::any_of(texts, [&](const auto& text) { return fits_glob(text, field.path); }));
+  }
+  if (field.kind == Kind::id) {
+    return Query{splitindex::Ids{std::move(texts)}};
+  }
+  std::vector<Query> leaves;
+  splitindex::NumberIn numbers{field.path, {}};
+  for (const std::string& text : texts) {
+    const std::size_t before = leaves.size();
+    if (const std::optional<Number> number = splitindex::parse_number(text)) {
+      numbers.numbers.push_back(*number);
+    }
+    if (std::optional<Query> typed = typed_leaf(field, text)) {
+      leaves.push_back(std::move(*typed));
+    }
+    if (is_one_word_of_text(field, text)) {
+      leaves.push_back({splitindex::Phrase{field.path, {text}}});
+    }
+    TRY(context.spend(leaves.size() - before));
+  }
+  if (!numbers.numbers.empty()) {
+    leaves.push_back({std::move(numbers)});
+  }
+  leaves.push_back({splitindex::TextIn{field.path, std::move(texts)}});
+  return unscored(any_of(std::move(leaves)));
 }
 
 Result<Query> resembles(const Field& field, const std::string& text, const Fuzziness& fuzziness) {
@@ -151,7 +220,7 @@ Result<Query> resembles(const Field& field, const std::string& text, const Fuzzi
   if (field.kind != Kind::text) {
     return whole;
   }
-  return any_of({TRY(near(field, text, fuzziness, TextPattern::Scope::any_word)), std::move(whole)});
+  return best_of({TRY(near(field, text, fuzziness, TextPattern::Scope::any_word)), std::move(whole)});
 }
 
 Result<Query> matches(const Field& field, const std::string& text, const TextMatch& how) {
@@ -165,9 +234,8 @@ Result<Query> matches(const Field& field, const std::string& text, const TextMat
   if (words.empty()) {
     return all_or_none(how.all_if_wordless);
   }
-  // Any one word of a date, such as its year, would find dates that are nothing like it.
-  if (how.order == TextMatch::Order::phrase || (field.kind == Kind::dynamic && spelled_date(text))) {
-    return or_typed(TRY(phrase(field, std::move(words), how.slop, how.last_is_prefix)), field, text);
+  if (how.order == TextMatch::Order::phrase || (words.size() > 1 && !how.fuzziness && spells_one_value(field, text))) {
+    return or_typed(phrase(field, std::move(words), how.slop, how.last_is_prefix), field, text);
   }
   return or_typed(TRY(some_words(field, words, how)), field, text);
 }

@@ -8,15 +8,19 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/result.hpp"
+#include "query/context.hpp"
 #include "query/json.hpp"
 #include "query/language/regexp.hpp"
-#include "query/schema.hpp"
+
 #include "query/time/date_math.hpp"
 #include "splitindex/query/query.hpp"
 
 namespace millrace::query {
+
+inline constexpr std::size_t max_terms = 65'536;
 
 using PatternSyntax = splitindex::TextPattern::Syntax;
 
@@ -49,7 +53,10 @@ Result<splitindex::Query> exists(const Field& field);
 /// The whole value is `text`, or on a text field, one of the words is.
 Result<splitindex::Query> equals(const Field& field, const std::string& text, bool case_insensitive = false);
 
-/// The same, give or take some edits.
+/// It `equals` any of the texts.
+Result<splitindex::Query> among(const Field& field, std::vector<std::string> texts, Context& context);
+
+/// It `equals` the text, give or take some edits.
 Result<splitindex::Query> resembles(const Field& field, const std::string& text, const Fuzziness& fuzziness);
 
 /// The words of `text` occur as `how` says, or the value is the one that `text` spells.
@@ -62,8 +69,8 @@ Result<splitindex::Query> fits(const Field& field, PatternSyntax syntax, const s
 /// The pattern fits the whole value, or in any letter case, one of the words.
 Result<splitindex::Query> fits_value_or_word(const Field& field, PatternSyntax syntax, const std::string& pattern);
 
-/// Bounds are scalars. Numbers and dates compare with both, as milliseconds since 1970; other bounds compare as text.
-/// A bound that is plainly meant as a date, and is none, is an error.
+/// Bounds are scalars. Numbers and dates compare with both, as milliseconds since 1970; addresses compare as such, and
+/// other bounds as text. A bound that is plainly meant as a date, and is none, is an error.
 Result<splitindex::Query> within(const Field& field, const splitindex::Interval<const Json*>& bounds,
                                  const DateDialect& dates);
 

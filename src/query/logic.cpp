@@ -14,6 +14,15 @@ Query any_of(std::vector<Query> alternatives) {
   return at_least(1, std::move(alternatives));
 }
 
+Query best_of(std::vector<Query> alternatives, float tie_breaker) {
+  const bool several = alternatives.size() > 1;
+  Query any = any_of(std::move(alternatives));
+  if (several) {
+    std::get<Boolean>(any.node).tie_breaker = tie_breaker;
+  }
+  return any;
+}
+
 Query all_of(std::vector<Query> conditions) {
   if (conditions.size() <= 1) {
     return conditions.empty() ? all_or_none(true) : std::move(conditions.front());
@@ -33,6 +42,27 @@ Query at_least(std::uint32_t minimum, std::vector<Query> alternatives) {
   return {std::move(some)};
 }
 
+Query filtered(Query query, std::vector<Query> filters) {
+  if (filters.empty()) {
+    return query;
+  }
+  Boolean all;
+  all.must.push_back(std::move(query));
+  all.filter = std::move(filters);
+  return {std::move(all)};
+}
+
+Query unscored(Query query) {
+  std::vector<Query> filters;
+  filters.push_back(std::move(query));
+  return filtered(all_or_none(true), std::move(filters));
+}
+
+Query boosted(Query query, float boost) {
+  query.boost *= boost;
+  return query;
+}
+
 Query negation(Query query) {
   Boolean none;
   none.must_not.push_back(std::move(query));
@@ -44,10 +74,11 @@ Query all_or_none(bool all) {
 }
 
 Query settle(Boolean clauses) {
-  if (clauses.must.empty() && clauses.must_not.empty() && clauses.should.empty()) {
+  const bool requires_nothing = clauses.must.empty() && clauses.filter.empty();
+  if (requires_nothing && clauses.must_not.empty() && clauses.should.empty()) {
     return all_or_none(true);
   }
-  if (clauses.must.empty() && !clauses.should.empty()) {
+  if (requires_nothing && !clauses.should.empty()) {
     clauses.minimum_should_match = std::max(clauses.minimum_should_match, 1U);
   }
   return {std::move(clauses)};

@@ -55,6 +55,15 @@ Result<double> as_number(const Json& value) {
   return static_cast<double>(*number);
 }
 
+Result<float> as_boost(const Json& value) {
+  constexpr double max_boost = 1e9;
+  const double boost = as_number(value).value_or(-1);
+  if (boost < 0 || boost > max_boost) {
+    return mistyped(value, "a number from 0 to 1e9");
+  }
+  return static_cast<float>(boost);
+}
+
 Result<std::uint32_t> as_slop(const Json& value) {
   constexpr std::uint64_t max_slop = 1'000;
   const Result<std::uint64_t> slop = as_count(value);
@@ -204,6 +213,10 @@ void Options::ignore_if_off(Names keys) {
     const bool off = member.value->is_scalar() ? member.value->text == "false" : member.value->children.empty();
     member.taken |= off && std::ranges::find(keys, member.key) != keys.end();
   }
+}
+
+void Options::drop_taken() {
+  std::erase_if(members_, [](const Member& member) { return member.taken; });
 }
 
 Result<> Options::finish() const {

@@ -21,6 +21,7 @@ Result<std::string> as_text(const Json& value);
 Result<bool> as_flag(const Json& value);
 Result<std::uint64_t> as_count(const Json& value);
 Result<double> as_number(const Json& value);
+Result<float> as_boost(const Json& value);
 Result<std::uint32_t> as_slop(const Json& value);
 
 /// An array of strings, or one string with commas between them.
@@ -71,6 +72,9 @@ class Options {
 
   /// Takes options that are not built, where they are false or empty and so ask for nothing.
   void ignore_if_off(Names keys);
+
+  /// Makes the members that are taken absent, for a further reader to which their keys mean something else.
+  void drop_taken();
 
   /// Fails on the first member that was not taken.
   [[nodiscard]] Result<> finish() const;

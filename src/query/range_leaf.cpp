@@ -3,6 +3,7 @@
 #include <functional>
 #include <utility>
 
+#include "query/address.hpp"
 #include "query/leaves.hpp"
 #include "query/logic.hpp"
 
@@ -84,8 +85,11 @@ Result<Query> within(const Field& field, const Interval<const Json*>& bounds, co
   if (instants && field.kind != Field::Kind::keyword) {
     const bool of_numbers = as_interval<Number>(ends, std::mem_fn(&End::number)).has_value();
     const auto numbers = as_interval<Number>(ends, std::mem_fn(&End::number_or_millis));
-    return any_of(
+    return best_of(
         {{splitindex::DateRange{field.path, *instants}}, {splitindex::NumberRange{field.path, *numbers, of_numbers}}});
+  }
+  if (const auto addresses = as_interval<Address>(ends, [](const End& end) { return parse_address(end.text); })) {
+    return has_address(field.path, *addresses);
   }
   const auto is_date = [](const auto& end) { return end && end->value.time && !end->value.number; };
   if (!instants && (is_date(ends.lower) || is_date(ends.upper))) {

@@ -7,6 +7,12 @@ namespace {
 
 class UnmappedSchema final : public Schema {
  public:
+  explicit UnmappedSchema(const std::vector<std::string>& time_fields) {
+    for (const std::string& path : time_fields) {
+      time_fields_.push_back({path});
+    }
+  }
+
   [[nodiscard]] Result<Field> find(std::string_view name) const override {
     if (name.ends_with(".keyword")) {
       return Field{std::string(name), Field::Kind::keyword};
@@ -24,14 +30,16 @@ class UnmappedSchema final : public Schema {
 
   [[nodiscard]] std::vector<Field> default_fields() const override { return {{std::string(splitindex::every_field)}}; }
 
-  [[nodiscard]] std::vector<Field> time_fields() const override { return {{"@timestamp"}, {"timestamp"}}; }
+  [[nodiscard]] std::vector<Field> time_fields() const override { return time_fields_; }
+
+ private:
+  std::vector<Field> time_fields_;
 };
 
 }  // namespace
 
-const Schema& unmapped_schema() {
-  static const UnmappedSchema schema;
-  return schema;
+std::shared_ptr<const Schema> unmapped_schema(const std::vector<std::string>& time_fields) {
+  return std::make_shared<const UnmappedSchema>(time_fields);
 }
 
 }  // namespace millrace::query

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,6 +22,7 @@ struct Field {
 
   std::string path;
   Kind kind = Kind::dynamic;
+  float boost = 1;  ///< As in `title^2`.
 };
 
 /// What is known of the fields of an index. Every name in a request is looked up here. Immutable.
@@ -41,6 +43,6 @@ class Schema {
 };
 
 /// The schema of an index with no mapping.
-const Schema& unmapped_schema();
+std::shared_ptr<const Schema> unmapped_schema(const std::vector<std::string>& time_fields);
 
 }  // namespace millrace::query

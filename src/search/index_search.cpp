@@ -1,5 +1,6 @@
 #include "search/index_search.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "base/join.hpp"
@@ -11,30 +12,31 @@ using splitindex::LeafResult;
 
 IndexSearch::IndexSearch(LeafResources& resources, LeafTerms terms, metastore::SnapshotPointer snapshot,
                          SpecPointer spec)
-    : resources_(resources), terms_(std::move(terms)), snapshot_(std::move(snapshot)), spec_(std::move(spec)) {}
-
-void IndexSearch::start(Callback<> done) {
-  std::vector<Candidate> candidates;
+    : resources_(resources), terms_(std::move(terms)), snapshot_(std::move(snapshot)), spec_(std::move(spec)) {
   for (const metastore::PublishedSplit& split : *snapshot_->splits) {
     if (splitindex::may_match(spec_->query, split.time_bounds) && metastore::tags_may_match(spec_->query, split.tags)) {
-      candidates.push_back({.published = &split});
+      candidates_.push_back({&split, nullptr, cutoff_.best_rank(split.time_bounds)});
     }
   }
   for (const metastore::FreshRun& run : snapshot_->runs) {
     if (splitindex::may_match(spec_->query, run.time_bounds)) {
-      candidates.push_back({.fresh = &run});
+      candidates_.push_back({nullptr, &run, cutoff_.best_rank(run.time_bounds)});
     }
   }
-  if (candidates.empty()) {
+  std::ranges::stable_sort(candidates_, {}, &Candidate::best_rank);
+  outcomes_.resize(candidates_.size());
+  missing_ = candidates_.size();
+}
+
+void IndexSearch::start(Callback<> done) {
+  if (candidates_.empty()) {
     done({});
     return;
   }
-  outcomes_.resize(candidates.size());
-  missing_ = candidates.size();
 
   const Completion<> completion(std::move(done), {ErrorKind::cancelled, "the search was stopped"});
-  for (std::size_t place = 0; place < candidates.size(); ++place) {
-    auto start = [self = shared_from_this(), candidate = candidates[place], place, completion](Permit permit) {
+  for (std::size_t place = 0; place < candidates_.size(); ++place) {
+    auto start = [self = shared_from_this(), candidate = candidates_[place], place, completion](Permit permit) {
       self->resources_.pool.post([self, candidate, place, completion, permit = std::move(permit)]() mutable {
         self->open(candidate, [self, place, completion, permit = std::move(permit)](Result<SplitFindings> outcome) {
           self->record(place, std::move(outcome), completion);
@@ -47,6 +49,10 @@ void IndexSearch::start(Callback<> done) {
 
 void IndexSearch::open(Candidate candidate, const Callback<SplitFindings>& done) {
   if (terms_.stop.stop_requested()) {
+    return;
+  }
+  if (cutoff_.rules_out(candidate.best_rank)) {
+    done(SplitFindings{});
     return;
   }
   if (candidate.fresh != nullptr) {
@@ -79,6 +85,9 @@ void IndexSearch::search_slices(const OpenSplit& split, Callback<SplitFindings> 
 }
 
 void IndexSearch::record(std::size_t place, Result<SplitFindings> outcome, const Completion<>& done) {
+  if (outcome) {
+    std::ranges::for_each(outcome->slices, [this](const LeafResult& slice) { cutoff_.learn_from(slice); });
+  }
   const std::scoped_lock lock(mutex_);
   const auto is_unreadable = [](ErrorKind kind) {
     return kind == ErrorKind::damaged || kind == ErrorKind::io || kind == ErrorKind::unavailable ||

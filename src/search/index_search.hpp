@@ -13,6 +13,7 @@
 #include "search/permits.hpp"
 #include "search/search_service.hpp"
 #include "search/split_cache.hpp"
+#include "search/time_cutoff.hpp"
 
 namespace millrace::search {
 
@@ -31,7 +32,7 @@ struct LeafTerms {
   bool allow_partial_results = false;
 };
 
-/// What the splits of one index gave, in the order of the splits.
+/// What the splits of one index gave, in an order that does not depend on which finished first.
 struct IndexFindings {
   std::vector<splitindex::LeafResult> leaves;
   std::vector<OpenSplit> splits;  ///< The split of each leaf.
@@ -45,6 +46,9 @@ class IndexSearch : public std::enable_shared_from_this<IndexSearch> {
  public:
   IndexSearch(LeafResources& resources, LeafTerms terms, metastore::SnapshotPointer snapshot, SpecPointer spec);
 
+  /// Whether any split may hold a match.
+  [[nodiscard]] bool has_candidates() const { return !candidates_.empty(); }
+
   /// `done` runs once every split is finished, or on the first failure that the request does not allow.
   void start(Callback<> done);
 
@@ -52,10 +56,11 @@ class IndexSearch : public std::enable_shared_from_this<IndexSearch> {
   IndexFindings take_findings();
 
  private:
-  /// Exactly one of the two is set.
+  /// Exactly one of the two pointers is set.
   struct Candidate {
     const metastore::PublishedSplit* published = nullptr;
     const metastore::FreshRun* fresh = nullptr;
+    std::int64_t best_rank = 0;
   };
 
   struct SplitFindings {
@@ -71,6 +76,8 @@ class IndexSearch : public std::enable_shared_from_this<IndexSearch> {
   const LeafTerms terms_;
   const metastore::SnapshotPointer snapshot_;
   const SpecPointer spec_;
+  TimeCutoff cutoff_{*spec_};
+  std::vector<Candidate> candidates_;
 
   std::mutex mutex_;
   std::vector<std::optional<Result<SplitFindings>>> outcomes_;

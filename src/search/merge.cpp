@@ -15,11 +15,38 @@ namespace {
 /// The hits that one split holds.
 struct Fetch {
   OpenSplit split;
-  std::vector<std::size_t> places;
   std::vector<std::uint32_t> rows;
+  std::vector<splitindex::Document*> destinations;
 };
 
+/// Moving it moves no document.
 struct Merged {
+  void want(const std::vector<IndexFindings>& findings, const splitindex::RankedHit& ranked,
+            splitindex::Document& destination) {
+    const OpenSplit& split = findings[ranked.index].splits[ranked.leaf];
+    Fetch& fetch = fetches[split.split.get()];
+    fetch.split = split;
+    fetch.rows.push_back(ranked.hit.row);
+    fetch.destinations.push_back(&destination);
+  }
+
+  void want_top_hits(const std::vector<IndexFindings>& findings,
+                     const std::vector<splitindex::AggregationResult>& aggregations) {
+    for (const splitindex::AggregationResult& aggregation : aggregations) {
+      if (const auto* buckets = std::get_if<splitindex::Buckets>(&aggregation.value)) {
+        for (const splitindex::Bucket& bucket : buckets->buckets) {
+          want_top_hits(findings, bucket.children);
+        }
+      } else if (const auto* top = std::get_if<splitindex::TopHits>(&aggregation.value)) {
+        for (const splitindex::RankedHit& ranked : top->hits) {
+          if (const auto [entry, is_new] = result.top_documents.try_emplace({ranked.index, ranked.hit.id}); is_new) {
+            want(findings, ranked, entry->second);
+          }
+        }
+      }
+    }
+  }
+
   SearchResult result;
   std::map<const splitindex::Split*, Fetch> fetches;
 };
@@ -50,13 +77,16 @@ Result<Merged> merge(Search& search, std::vector<IndexFindings>& findings) {
   result.targets = std::move(search.targets);
   result.match_count = outcome.match_count;
   result.aggregations = std::move(outcome.aggregations);
+  result.hits.reserve(outcome.hits.size());
   for (splitindex::RankedHit& ranked : std::span(outcome.hits).subspan(std::min(search.from, outcome.hits.size()))) {
-    const OpenSplit& split = findings[ranked.index].splits[ranked.leaf];
-    Fetch& fetch = merged.fetches[split.split.get()];
-    fetch.split = split;
-    fetch.places.push_back(result.hits.size());
-    fetch.rows.push_back(ranked.hit.row);
-    result.hits.push_back({ranked.index, std::move(ranked.hit), {}});
+    FoundHit& found = result.hits.emplace_back();
+    merged.want(findings, ranked, found.document);
+    found.target = ranked.index;
+    found.hit = std::move(ranked.hit);
+  }
+  merged.want_top_hits(findings, result.aggregations);
+  if (constexpr std::size_t most = 10'000; result.top_documents.size() > most) {
+    return fail(ErrorKind::too_large, "[top_hits] would give more than the limit of {} documents", most);
   }
   return merged;
 }
@@ -69,13 +99,13 @@ void fetch_documents(const std::shared_ptr<Merged>& merged, Executor& pool, cons
   std::size_t number = 0;
   for (const auto& entry : merged->fetches) {
     // `all` keeps what these refer to alive.
-    pool.post([&fetch = entry.second, &hits = merged->result.hits, &pool, stop, done = all.place(number++)] {
+    pool.post([&fetch = entry.second, &pool, stop, done = all.place(number++)] {
       const auto task = std::make_shared<splitindex::DocumentFetch>(fetch.split.split, fetch.rows);
-      drive(task, fetch.split.object, pool, stop, [task, &fetch, &hits, done](Result<> outcome) {
+      drive(task, fetch.split.object, pool, stop, [task, &fetch, done](Result<> outcome) {
         if (outcome) {
-          auto place = fetch.places.begin();
+          auto destination = fetch.destinations.begin();
           for (splitindex::Document& document : task->take_documents()) {
-            hits[*place++].document = std::move(document);
+            **destination++ = std::move(document);
           }
         }
         done(std::move(outcome));

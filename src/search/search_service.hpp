@@ -7,6 +7,7 @@
 #include <optional>
 #include <stop_token>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "base/clock.hpp"
@@ -34,6 +35,8 @@ struct Search {
   std::size_t from = 0;  ///< How many of the spec's hits to leave out.
   std::optional<Duration> timeout{};
   bool allow_partial_results = false;  ///< Whether a split that cannot be read is reported and left out.
+  /// Whether a number in the spec's `after` may stand for a date or a boolean, as replies spell those.
+  bool position_is_untyped = false;
   std::stop_token abandoned{};
 };
 
@@ -53,6 +56,8 @@ struct SearchResult {
   std::uint64_t match_count = 0;
   std::vector<FoundHit> hits;
   std::vector<splitindex::AggregationResult> aggregations;
+  /// The documents of the hits within aggregations, by target and id.
+  std::map<std::pair<std::size_t, splitindex::DocumentId>, splitindex::Document> top_documents;
   bool timed_out = false;  ///< If so, the rest covers only the splits that were finished in time.
   std::vector<SplitFailure> failures;
 };

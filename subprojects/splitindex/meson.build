@@ -60,6 +60,7 @@ splitindex = declare_dependency(
     'splitindex/query/pruning.cpp',
     'splitindex/query/relevance.cpp',
     'splitindex/rank/hit_ranker.cpp',
+    'splitindex/rank/id_field.cpp',
     'splitindex/rank/phrase_scorer.cpp',
     'splitindex/rank/scorer.cpp',
     'splitindex/rank/sort_field.cpp',

@@ -1,7 +1,5 @@
 #include <doctest/doctest.h>
 
-#include <algorithm>
-#include <numeric>
 #include <optional>
 
 #include "actors/search/search_actors.hpp"
@@ -240,6 +238,34 @@ TEST_CASE_FIXTURE(SearchFixture, "splits outside a time range are not searched")
   CHECK(search_pool.pending() == 1);
   run_everything();
   CHECK(reply->value().value().match_count == 1);
+}
+
+TEST_CASE_FIXTURE(SearchFixture, "a search for the latest hits alone opens no split that is too old to hold one") {
+  const std::string late = R"({"@timestamp":"2030-01-02"})";
+  REQUIRE(storage->remove(add_index("a", {R"({"@timestamp":"2030-01-01"})", late, late})[0]));
+  spec.hit_count = 1;
+  spec.sort = {{"@timestamp", true}};
+  const Reply counted = start({"a"});
+  run_everything();
+  CHECK(!counted->value());
+  spec.count = false;
+  const Reply uncounted = start({"a"});
+  run_everything();
+  CHECK(uncounted->value().value().hits.at(0).hit.id.sequence == 1);
+}
+
+TEST_CASE_FIXTURE(SearchFixture, "a search by score that times out in its survey gives nothing") {
+  add_index("a", {R"({"word":"yes"})", R"({"word":"no"})"});
+  spec.query = {splitindex::Phrase{"word", {"yes"}}};
+  spec.hit_count = 1;
+  spec.sort = {{std::string(splitindex::score_field), true}};
+  options.timeout = 1s;
+  const Reply reply = start({"a"});
+  run_leaf();
+  advance(1s);
+  run_everything();
+  CHECK(reply->value().value().timed_out);
+  CHECK(reply->value().value().hits.empty());
 }
 
 TEST_CASE("a freed permit goes to the request that holds the fewest, then to the earliest deadline") {

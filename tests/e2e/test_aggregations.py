@@ -1,5 +1,7 @@
 """How aggregations are asked for and shown. The engine's own tests check its counting against a naive scan."""
 
+import statistics
+
 import pytest
 
 REQUESTS = [
@@ -34,6 +36,7 @@ def counts(result, key="key"):
         ({"max": {"field": "at"}}, {"value": 1901448000000, "value_as_string": "2030-04-03T12:00:00.000Z"}),
         ({"stats": {"field": "ms"}}, {"count": 5, "min": 5, "max": 80, "avg": 29, "sum": 145}),
         ({"value_count": {"field": "host"}}, {"value": 4}),
+        ({"sum": {"field": "absent", "missing": "2"}}, {"value": 10}),
         ({"cardinality": {"field": "host"}}, {"value": 3}),
         ({"percentiles": {"field": "ms", "percents": [100, 50]}}, {"values": {"50.0": 20, "100.0": 80}}),
     ],
@@ -49,6 +52,83 @@ def test_terms(aggregate):
     assert counts(aggregate({"terms": {"field": "ok", "order": {"_key": "asc"}}}), "key_as_string") == [
         ("false", 1),
         ("true", 2),
+    ]
+
+
+def test_extended_stats(aggregate):
+    result = aggregate({"extended_stats": {"field": "ms", "sigma": 1}})
+    values = [request["ms"] for request in REQUESTS]
+    assert result["variance_sampling"] == pytest.approx(statistics.variance(values))
+    assert result["std_deviation_bounds"]["lower"] == pytest.approx(29 - statistics.pstdev(values))
+
+
+@pytest.mark.parametrize(
+    "aggregation, expected",
+    [
+        ({"terms": {"field": "host", "missing": "?", "exclude": ["b"]}}, [("a", 2), ("?", 1), ("c", 1)]),
+        (
+            {"terms": {"field": "host", "include": "[bc]", "order": {"total": "asc"}}, "aggs": TOTAL},
+            [("c", 1), ("b", 1)],
+        ),
+        (
+            {"multi_terms": {"terms": [{"field": "host"}, {"field": "ok"}], "size": 2}},
+            [(["a", "false"], 1), (["a", "true"], 1)],
+        ),
+        ({"histogram": {"field": "ms", "interval": 30}}, [(0, 3), (30, 1), (60, 1)]),
+        ({"histogram": {"field": "ms", "interval": 30, "order": {"_key": "desc"}}}, [(60, 1), (30, 1), (0, 3)]),
+        ({"histogram": {"field": "ms", "interval": 10, "hard_bounds": {"min": 20, "max": 70}}}, [(20, 1), (30, 1)]),
+        (
+            {"range": {"field": "ms", "ranges": [{"from": 20}, {"to": 20.5}, {"key": "all"}]}},
+            [("*-20.5", 3), ("all", 5), ("20.0-*", 3)],
+        ),
+        ({"date_range": {"field": "at", "format": "yyyy-MM", "ranges": [{"to": "2030-03||+1M"}]}}, [("*-2030-04", 3)]),
+    ],
+    ids=str,
+)
+def test_buckets(aggregate, aggregation, expected):
+    assert counts(aggregate(aggregation)) == expected
+
+
+def test_buckets_of_queries(aggregate):
+    slow, of_a = {"query_string": {"query": "ms:>=30"}}, {"term": {"host": "a"}}
+    assert aggregate({"filter": slow, "aggs": TOTAL}) == {"doc_count": 2, "total": {"value": 110}}
+    assert aggregate({"missing": {"field": "ok"}}) == {"doc_count": 2}
+    assert aggregate({"filters": {"filters": [slow, {"match_none": {}}]}}) == {
+        "buckets": [{"doc_count": 2}, {"doc_count": 0}]
+    }
+    buckets = aggregate({"filters": {"filters": {"slow": slow, "a": of_a}, "other_bucket": True}})["buckets"]
+    assert buckets == {"a": {"doc_count": 2}, "slow": {"doc_count": 2}, "_other_": {"doc_count": 2}}
+
+
+@pytest.mark.parametrize(
+    "most, interval, expected", [(1, "7d", [5]), (5, "1d", [2, 1, 0, 1, 1]), (9, "12h", [1, 1, 1, 0, 0, 0, 1, 0, 1])]
+)
+def test_an_automatic_interval_is_the_shortest_that_fits(aggregate, most, interval, expected):
+    result = aggregate({"auto_date_histogram": {"field": "at", "buckets": most}})
+    assert (result["interval"], [count for _, count in counts(result)]) == (interval, expected)
+
+
+@pytest.mark.parametrize("field", ["at", "ok", "ms", "host"])
+def test_a_composite_pages_through_every_bucket(aggregate, field):
+    sources = [{"value": {"terms": {"field": field, "missing_bucket": True, "order": "desc"}}}, {"day": DAYS}]
+    buckets, after = [], None
+    for _ in range(6):
+        page = aggregate({"composite": {"sources": sources, "size": 1, "after": after}})
+        buckets += page["buckets"]
+        if not (after := page.get("after_key")):
+            break
+    assert buckets == aggregate({"composite": {"sources": sources}})["buckets"]
+    assert sum(bucket["doc_count"] for bucket in buckets) == 5
+
+
+def test_top_hits_bring_their_documents(aggregate):
+    top = {"top_hits": {"size": 1, "sort": {"ms": "desc"}, "_source": ["ms"]}}
+    buckets = aggregate({"terms": {"field": "host"}, "aggs": {"top": top}})["buckets"]
+    found = [(bucket["top"]["hits"]["total"]["value"], *bucket["top"]["hits"]["hits"]) for bucket in buckets]
+    assert [(total, hit["_index"], hit["_source"]) for total, hit in found] == [
+        (2, "requests-1", {"ms": 80}),
+        (1, "requests-2", {"ms": 30}),
+        (1, "requests-2", {"ms": 20}),
     ]
 
 

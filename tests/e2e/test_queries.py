@@ -1,5 +1,6 @@
 """What each query finds, in the DSL and in the query languages."""
 
+import math
 from urllib.parse import urlencode
 
 import pytest
@@ -8,9 +9,22 @@ DOCUMENTS = [
     {"message": "Disk full on sda1", "level": "ERROR", "host": "web-1", "code": 500, "at": "2030-03-05T08:00:00.250Z"},
     {"message": "disk is nearly full", "level": "warn", "host": "web-2", "code": 200, "at": "2030-03-05T23:30:00Z"},
     {"message": "user login failed", "level": "error", "host": "db-1", "code": "404", "at": "2030-03-06T00:00:00Z"},
-    {"message": "pool is (nearly) empty", "module": "shop::cart::add", "tls": True, "referer": "-", "load": 0.25},
-    {"module": "shop::cart", "user": {"name": "Zoë", "id": 9007199254740993}, "level": None, "tags": ["a", "b"]},
-    {"at": "2030-01-01T00:00:00.000000100Z", "code": -5, "path": "/api/users"},
+    {
+        "message": "pool is (nearly) empty",
+        "module": "shop::cart::add",
+        "tls": True,
+        "referer": "-",
+        "load": 0.25,
+        "peer": "192.0.2.127",
+    },
+    {
+        "module": "shop::cart",
+        "user": {"name": "Zoë", "id": 9007199254740993},
+        "level": None,
+        "tags": ["a", "b"],
+        "peer": "192.0.2.128",
+    },
+    {"at": "2030-01-01T00:00:00.000000100Z", "code": -5, "path": "/api/users", "peer": "2001:db8:5::9"},
 ]
 ALL = [0, 1, 2, 3, 4, 5]
 
@@ -45,6 +59,17 @@ def three(minimum):
         ({"term": {"user.id": 9007199254740993}}, [4]),
         ({"term": {"user.id": 9007199254740992}}, []),
         ({"terms": {"host": ["web-1", "db-1", "web"]}}, [0, 2]),
+        ({"terms": {"code": [500, "404", *range(1000, 9000)]}}, [0, 2]),
+        ({"terms": {"message": ["login", "disk is nearly full"]}}, [1, 2]),
+        ({"term": {"peer": "192.0.2.0/25"}}, [3]),
+        ({"term": {"peer": "2001:DB8:5:0::9"}}, [5]),
+        ({"range": {"peer": {"gt": "192.0.2.127", "lt": "192.0.2.200"}}}, [4]),
+        ({"match": {"peer": "192.0.2.128"}}, [4]),
+        ({"fuzzy": {"level": "wran"}}, [1]),
+        ({"fuzzy": {"level": {"value": "wran", "transpositions": False}}}, []),
+        ({"match": {"message": {"query": "Logni", "fuzziness": "AUTO"}}}, [2]),
+        ({"match_phrase": {"message": {"query": "disk full", "slop": 2}}}, [0, 1]),
+        ({"match_phrase_prefix": {"message": "is near"}}, [1, 3]),
         ({"term": {"_index": "logs"}}, ALL),
         ({"prefix": {"_index": "x"}}, []),
         ({"exists": {"field": "level"}}, [0, 1, 2]),
@@ -117,6 +142,10 @@ def test_the_dsl(logs, query, expected):
         ("level : (warn OR ERROR) AND NOT(host:db)", [0, 1]),
         ('message:"disk full"', [0]),
         ('referer:"-"', [3]),
+        ('"full disk"~2', [0]),
+        ('"disk fu"*', [0]),
+        ("lgin~1", [2]),
+        ('peer:"2001:db8:5::/48" OR peer:192.0.2.128/25', [4, 5]),
         ('path:"/api/users"', [5]),
         ("host.keyword:web-1", [0]),
         ("host:we?-*", [0, 1]),
@@ -199,7 +228,8 @@ def test_an_error_in_a_query_string_has_its_position(logs, text, position):
         ({"term": {"a": 1, "b": 2}}, "[a] and [b]"),
         ({"range": {"at": {"gte": "2030-01-01Tjunk"}}}, "not a date"),
         ({"regexp": {"host": "a{1000}{1000}"}}, "a{1000}{1000}"),
-        ({"terms": {"n": list(range(5000))}}, "4096 clauses"),
+        ({"terms": {"n": list(range(70000))}}, "65536 values"),
+        ({"match": {"message": "a " * 5000}}, "4096 clauses"),
         ({"simple_query_string": {"query": "a|b+" * 500}}, "4096 clauses"),
         ({"multi_match": {"query": "a", "fields": ["user.*"]}}, "[user.*]"),
     ],
@@ -208,3 +238,31 @@ def test_an_error_in_a_query_string_has_its_position(logs, text, position):
 def test_what_cannot_be_answered_is_refused_by_name(logs, query, named):
     reply = logs.request("POST", "/logs/_search", {"query": query})
     assert reply.status == 400 and named in reply.json["error"]["reason"]
+
+
+def test_a_document_is_found_by_its_id(logs):
+    ids = [hit["_id"] for hit in logs.hits("logs")]
+    assert found(logs, {"ids": {"values": [ids[1], ids[4], "absent"]}}) == [1, 4]
+    assert found(logs, {"query_string": {"query": f"_id:{ids[2]}"}}) == [2]
+
+
+def scores(node, query):
+    return [(hit["_source"]["n"], hit["_score"]) for hit in node.hits("logs", query=query)]
+
+
+def test_hits_go_by_bm25_with_the_statistics_of_the_whole_index(logs):
+    def bm25(documents_with_word, length):
+        rarity = math.log(1 + (4 - documents_with_word + 0.5) / (documents_with_word + 0.5))
+        return pytest.approx(rarity * 2.2 / (1 + 1.2 * (0.25 + 0.75 * length / (15 / 4))), rel=1e-5)
+
+    assert scores(logs, {"match": {"message": "empty disk"}}) == [(3, bm25(1, 4)), (0, bm25(2, 4)), (1, bm25(2, 4))]
+
+
+def test_boosts_add_up_and_filters_do_not_score(logs):
+    def worth(boost, *numbers):
+        return {"terms": {"n": numbers, "boost": boost}}
+
+    assert scores(logs, {"bool": {"should": [worth(2, 1, 2), worth(0.5, 2)]}}) == [(2, 2.5), (1, 2)]
+    assert scores(logs, {"dis_max": {"queries": [worth(2, 1), worth(4, 1)], "tie_breaker": 0.5}}) == [(1, 5)]
+    assert scores(logs, {"bool": {"filter": {"match": {"message": "login"}}}}) == [(2, 0)]
+    assert scores(logs, {"query_string": {"query": "n:1^3 n:0"}}) == [(1, 3), (0, 1)]

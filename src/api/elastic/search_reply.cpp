@@ -23,14 +23,6 @@ void write_total(JsonWriter& json, const SearchView& view, const search::SearchR
   }
 }
 
-Result<> write_hits(JsonWriter& json, const SearchView& view, const search::SearchResult& result) {
-  HitWriter writer(view.hits);
-  for (const search::FoundHit& found : result.hits) {
-    TRY(json.object([&] { return writer.write(json, result.targets[found.target], found); }));
-  }
-  return {};
-}
-
 }  // namespace
 
 Result<> write_search_result(JsonWriter& json, const Call& call, const SearchView& view,
@@ -40,8 +32,7 @@ Result<> write_search_result(JsonWriter& json, const Call& call, const SearchVie
   write_shards(json, result.targets, result.failures);
   TRY(json.key("hits").object([&] {
     write_total(json, view, result);
-    json.key("max_score").null();
-    return json.key("hits").array([&] { return write_hits(json, view, result); });
+    return HitWriter(view.hits).write_list(json, result.targets, result.hits);
   }));
   return write_aggregations(json, view, result);
 }

@@ -3,10 +3,10 @@
 #include <utility>
 
 #include "api/elastic/index_options.hpp"
+#include "api/elastic/paging_routes.hpp"
 #include "api/elastic/search_reply.hpp"
 #include "api/intake.hpp"
 #include "api/routes.hpp"
-#include "api/search_plan.hpp"
 #include "base/join.hpp"
 
 namespace millrace::api::elastic {
@@ -14,113 +14,168 @@ namespace {
 
 using query::Json;
 using query::Options;
-using search::SearchResult;
+using query::elastic::SearchRequest;
 
 constexpr std::size_t max_searches_per_request = 128;
 
-using Parse = Result<query::elastic::SearchRequest> (*)(const Json&, Options&, query::Context&);
+/// One search of a request, as it was sent.
+struct Sent {
+  Json body;
+  Json header{Json::Kind::object};  ///< In `_msearch`, it holds what would be the URL's parameters.
+  std::optional<Options> url{};
+  std::string point_in_time{};
+};
+using SentPointer = std::shared_ptr<Sent>;
 
-/// Heeds all of `url`.
-Result<SearchPlan> plan(const Call& call, std::string_view indexes, const Json& body, Options& url, Parse parse) {
-  SearchPlan plan = TRY(plan_search(call, TRY(take_targets(call.services.catalog, indexes, url)),
-                                    [&](query::Context& context) { return parse(body, url, context); }));
-  plan.search.allow_partial_results = TRY(url.flag("allow_partial_search_results", false));
+Result<SentPointer> make_sent(Call& call, Json body, Json header = {Json::Kind::object, "the URL"}) {
+  auto sent = std::make_shared<Sent>(std::move(body), std::move(header));
+  sent->url = TRY(Options::of(sent->header));
+  sent->url->fall_back_on(call.url());
+  return sent;
+}
+
+/// Those of the point in time that the body names, or else those of `indexes`.
+tl::expected<std::vector<search::Target>, Refusal> find_targets(Call& call, SearchContexts& contexts,
+                                                                std::string_view indexes, Sent& sent) {
+  const Json* json = TRY(Options::of(sent.body)).take("pit");
+  if (json == nullptr) {
+    return TRY(take_targets(call.services.catalog, indexes, *sent.url));
+  }
+  if (!indexes.empty()) {
+    return fail(ErrorKind::invalid_argument, "a search with [pit] cannot name indexes");
+  }
+  Options options = TRY(Options::of(*json));
+  sent.point_in_time = TRY(query::as_text(*TRY(options.require("id"))));
+  const std::optional<Duration> keep_alive = TRY(as_keep_alive(options.take("keep_alive")));
+  TRY(options.finish());
+  std::optional<SearchContext> context = contexts.find(sent.point_in_time, keep_alive);
+  if (!context || context->scroll) {
+    return tl::unexpected(missing_context(sent.point_in_time));
+  }
+  return std::move(context->targets);
+}
+
+using Parse = Result<SearchRequest> (*)(const Json&, Options&, query::Context&);
+
+/// Reading the order heeds all of the URL that is left.
+tl::expected<SearchOrder, Refusal> make_order(Call& call, SearchContexts& contexts, const SentPointer& sent,
+                                              Parse parse) {
+  Options& url = *sent->url;
+  const Json* named = sent->header.children.empty() ? nullptr : url.take_any({"index", "indices"});
+  const std::string indexes = named != nullptr ? absl::StrJoin(TRY(query::as_names(*named)), ",") : "";
+  auto targets = find_targets(call, contexts, indexes.empty() ? call.path("index") : indexes, *sent);
+  if (!targets) {
+    return tl::unexpected(std::move(targets.error()));
+  }
+  const bool allow_partial_results = TRY(url.flag("allow_partial_search_results", false));
+  TRY(url.choice("search_type", {"query_then_fetch"}));
   // These say where and how to run a search.
   url.ignore({"batched_reduce_size", "ccs_minimize_roundtrips", "max_concurrent_searches",
               "max_concurrent_shard_requests", "pre_filter_shard_size", "preference", "request_cache", "routing"});
-  TRY(url.choice("search_type", {"query_then_fetch", "dfs_query_then_fetch"}));
-  TRY(url.finish());
-  return plan;
+  return SearchOrder{std::move(*targets), allow_partial_results,
+                     [sent, parse](query::Context& context) -> Result<SearchRequest> {
+                       SearchRequest request = TRY(parse(sent->body, *sent->url, context));
+                       TRY(sent->url->finish());
+                       return request;
+                     }};
 }
 
-Result<> search(Call& call) {
-  const Json body = TRY(call.take_json());
-  SearchPlan planned = TRY(plan(call, call.path("index"), body, call.url(), query::elastic::parse_search));
-  auto reply = [&call, view = planned.view](const SearchResult& result) {
-    return call.reply_with([&](JsonWriter& json) { return write_search_result(json, call, *view, result); });
-  };
-  run_search(call.services, std::move(planned.search), call.then<SearchResult>(std::move(reply)));
-  return {};
+/// A page that began elsewhere or was cut short would make a scroll lose hits.
+Result<SearchRequest> parse_scroll(const Json& body, Options& url, query::Context& context) {
+  SearchRequest request = TRY(query::elastic::parse_search(body, url, context));
+  if (request.from > 0 || request.spec.hit_count == 0 || request.spec.after || request.timeout) {
+    return fail(ErrorKind::invalid_argument, "a scroll cannot have [from], [search_after], [timeout] or a [size] of 0");
+  }
+  return request;
 }
 
-Result<> count(Call& call) {
-  const Json body = TRY(call.take_json());
-  SearchPlan planned = TRY(plan(call, call.path("index"), body, call.url(), query::elastic::parse_count));
-  auto reply = [&call](const SearchResult& result) {
-    return call.reply_with([&](JsonWriter& json) {
-      json.member("count", result.match_count);
-      write_shards(json, result.targets, result.failures);
+Result<> write_answer(JsonWriter& json, const Call& call, const Sent& sent, const Answer& answer) {
+  if (!sent.point_in_time.empty()) {
+    json.member("pit_id", sent.point_in_time);
+  }
+  return write_search_result(json, call, *answer.view, answer.result);
+}
+
+Result<> search(Call& call, SearchContexts& contexts) {
+  contexts.close_expired();
+  const std::optional<Duration> scroll = TRY(as_keep_alive(call.url().take("scroll")));
+  const SentPointer sent = TRY(make_sent(call, TRY(call.take_json())));
+  auto order = make_order(call, contexts, sent, scroll ? parse_scroll : query::elastic::parse_search);
+  if (!order) {
+    call.refuse(order.error());
+    return {};
+  }
+  auto reply = [&call, &contexts, sent, scroll, partial = order->allow_partial_results](const Answer& first) {
+    return call.reply_with([&](JsonWriter& json) -> Result<> {
+      if (scroll) {
+        json.member("_scroll_id", TRY(open_scroll(contexts, first, partial, *scroll)));
+      }
+      return write_answer(json, call, *sent, first);
     });
   };
-  run_search(call.services, std::move(planned.search), call.then<SearchResult>(reply));
+  answer(call, std::move(*order), call.then<Answer>(std::move(reply)));
   return {};
 }
 
-struct SubSearch {
-  Json header;
-  Json body;
-};
+Result<> count(Call& call, SearchContexts& contexts) {
+  auto order = make_order(call, contexts, TRY(make_sent(call, TRY(call.take_json()))), query::elastic::parse_count);
+  auto reply = [&call](const Answer& answer) {
+    return call.reply_with([&](JsonWriter& json) {
+      json.member("count", answer.result.match_count);
+      write_shards(json, answer.result.targets, answer.result.failures);
+    });
+  };
+  order ? answer(call, std::move(*order), call.then<Answer>(reply)) : call.refuse(order.error());
+  return {};
+}
 
-Result<std::vector<SubSearch>> read_sub_searches(std::string_view text) {
-  std::vector<SubSearch> searches;
-  while (!is_blank(text)) {
+Result<std::vector<SentPointer>> read_searches(Call& call, std::string_view text) {
+  std::vector<SentPointer> searches;
+  do {
     const std::string_view header = take_line(text);
     const std::string_view body = take_line(text);
     if (is_blank(body) || searches.size() == max_searches_per_request) {
       return fail(ErrorKind::invalid_argument,
-                  "[_msearch] takes a header line and a body line for each of up to {} searches",
+                  "[_msearch] takes a header line and a body line for each of 1 to {} searches",
                   max_searches_per_request);
     }
     const std::size_t line = 2 * searches.size() + 1;
-    Json parsed_header = TRY(query::parse_json(is_blank(header) ? "{}" : header, fmt::format("line {}", line)));
-    searches.push_back({std::move(parsed_header), TRY(query::parse_json(body, fmt::format("line {}", line + 1)))});
-  }
-  if (searches.empty()) {
-    return fail(ErrorKind::invalid_argument, "[_msearch] needs at least one search");
-  }
+    Json options = TRY(query::parse_json(is_blank(header) ? "{}" : header, fmt::format("line {}", line)));
+    searches.push_back(
+        TRY(make_sent(call, TRY(query::parse_json(body, fmt::format("line {}", line + 1))), std::move(options))));
+  } while (!is_blank(text));
   return searches;
 }
 
-/// A header holds what would be the URL's parameters, and overrides those of the real URL.
-Result<SearchPlan> plan_sub_search(Call& call, const SubSearch& search) {
-  Options options = TRY(Options::of(search.header));
-  options.fall_back_on(call.url());
-  const Json* named = options.take_any({"index", "indices"});
-  const std::string indexes = named != nullptr ? absl::StrJoin(TRY(query::as_names(*named)), ",") : "";
-  return plan(call, indexes.empty() ? call.path("index") : indexes, search.body, options, query::elastic::parse_search);
+std::string failed_response(const Refusal& refusal) {
+  return json_object([&](JsonWriter& json) { refusal.write_members(Dialect::elastic, json); });
 }
 
-Result<std::string> render_sub_result(const Call& call, const query::elastic::SearchView& view,
-                                      const SearchResult& result) {
+Result<std::string> response_of(const Call& call, const Sent& sent, Result<Answer> outcome) {
+  const Answer answer = TRY(std::move(outcome));
   JsonWriter json;
-  TRY(json.object(
-      [&] { return write_search_result(json, call, view, result).map([&] { json.member("status", 200); }); }));
+  TRY(json.object([&] { return write_answer(json, call, sent, answer).map([&] { json.member("status", 200); }); }));
   return json.take();
 }
 
-Result<> multi_search(Call& call) {
-  const std::vector<SubSearch> searches = TRY(read_sub_searches(TRY(call.take_body())));
+Result<> multi_search(Call& call, SearchContexts& contexts) {
+  const std::vector<SentPointer> searches = TRY(read_searches(call, TRY(call.take_body())));
   const Join<std::string> all(searches.size(), [call = call.shared_from_this()](const auto& responses) {
     call->reply(json_object([&](JsonWriter& json) {
       json.member("took", call->took());
       json.key("responses").array([&] {
         for (const Result<std::string>& response : responses) {
-          response ? json.raw(*response)
-                   : json.object([&] { Refusal(response.error()).write_members(Dialect::elastic, json); });
+          response ? json.raw(*response) : json.raw(failed_response(response.error()));
         }
       });
     }));
   });
   for (std::size_t place = 0; place < searches.size(); ++place) {
-    Result<SearchPlan> planned = plan_sub_search(call, searches[place]);
-    if (!planned) {
-      all.place(place)(fail(planned.error()));
-      continue;
-    }
-    auto respond = [&call, view = planned->view, done = all.place(place)](const Result<SearchResult>& result) {
-      done(result ? catching([&] { return render_sub_result(call, *view, *result); }) : fail(result.error()));
+    auto order = make_order(call, contexts, searches[place], query::elastic::parse_search);
+    auto respond = [&call, sent = searches[place], done = all.place(place)](Result<Answer> outcome) {
+      done(catching([&] { return response_of(call, *sent, std::move(outcome)); }));
     };
-    run_search(call.services, std::move(planned->search), std::move(respond));
+    order ? answer(call, std::move(*order), std::move(respond)) : all.place(place)(failed_response(order.error()));
   }
   return {};
 }
@@ -128,11 +183,13 @@ Result<> multi_search(Call& call) {
 }  // namespace
 
 void add_search_routes(Router& router) {
+  const auto contexts = std::make_shared<SearchContexts>(router.services());
   for (const std::string prefix : {"", "{index}/"}) {
-    router.elastic("GET POST", prefix + "_search", search);
-    router.elastic("GET POST", prefix + "_count", count);
-    router.elastic("GET POST", prefix + "_msearch", multi_search);
+    router.elastic("GET POST", prefix + "_search", [contexts](Call& call) { return search(call, *contexts); });
+    router.elastic("GET POST", prefix + "_count", [contexts](Call& call) { return count(call, *contexts); });
+    router.elastic("GET POST", prefix + "_msearch", [contexts](Call& call) { return multi_search(call, *contexts); });
   }
+  add_paging_routes(router, contexts);
 }
 
 }  // namespace millrace::api::elastic

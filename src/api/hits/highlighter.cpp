@@ -8,7 +8,9 @@
 
 #include "api/hits/source_tree.hpp"
 #include "base/overloaded.hpp"
+#include "splitindex/text/edit_distance.hpp"
 #include "splitindex/text/pattern.hpp"
+#include "splitindex/text/phrase.hpp"
 #include "splitindex/text/words.hpp"
 
 namespace millrace::api {
@@ -52,27 +54,42 @@ std::vector<Word> locate_words(std::string_view text) {
   return words;
 }
 
+/// With slop, each word of the phrase is marked wherever it stands in a line that has the phrase.
 void mark_phrase(const splitindex::Phrase& phrase, Line& line) {
-  std::span<const Word> rest = line.words;
-  while (const auto found = std::ranges::search(rest, phrase.words, {}, &Word::folded)) {
-    std::ranges::transform(found, std::back_inserter(line.marks), &Word::span);
-    rest = {found.end(), rest.end()};
+  const auto fits = [&phrase](const Word& word, const std::string& wanted) {
+    return phrase.last_is_prefix && &wanted == &phrase.words.back() ? word.folded.starts_with(wanted)
+                                                                    : word.folded == wanted;
+  };
+  if (phrase.slop == 0) {
+    std::span<const Word> rest = line.words;
+    while (const auto found = std::ranges::search(rest, phrase.words, fits)) {
+      std::ranges::transform(found, std::back_inserter(line.marks), &Word::span);
+      rest = {found.end(), rest.end()};
+    }
+  } else if (splitindex::PhraseTest(phrase.words, phrase.slop, phrase.last_is_prefix).matches(line.text)) {
+    for (const Word& word : line.words) {
+      if (std::ranges::any_of(phrase.words, [&](const std::string& wanted) { return fits(word, wanted); })) {
+        line.marks.push_back(word.span);
+      }
+    }
   }
 }
 
-void mark_pattern(splitindex::Pattern& pattern, bool by_word, Line& line) {
-  if (!pattern.matches(line.text)) {
-    return;
-  }
-  if (!by_word) {
-    line.marks.push_back({0, line.text.size()});
-    return;
-  }
-  for (const Word& word : line.words) {
-    if (pattern.matches(word.folded)) {
-      line.marks.push_back(word.span);
+/// Marks the whole value, or each word, that passes a test.
+std::function<void(Line&)> marking(splitindex::TextPattern::Scope scope, std::function<bool(std::string_view)> passes) {
+  return [scope, passes = std::move(passes)](Line& line) {
+    if (scope == splitindex::TextPattern::Scope::whole_value) {
+      if (passes(line.text)) {
+        line.marks.push_back({0, line.text.size()});
+      }
+      return;
     }
-  }
+    for (const Word& word : line.words) {
+      if (passes(word.folded)) {
+        line.marks.push_back(word.span);
+      }
+    }
+  };
 }
 
 /// Puts the marks in order, and joins those that overlap.
@@ -148,30 +165,31 @@ Highlighter::~Highlighter() = default;
 
 void Highlighter::add_markers(const splitindex::Query& query) {
   using namespace splitindex;
-  const auto add_all = [this](const std::vector<Query>& queries) {
-    std::ranges::for_each(queries, [this](const Query& inner) { add_markers(inner); });
+  const auto add_whole = [this](const std::string& field, std::function<bool(std::string_view)> passes) {
+    markers_.push_back({field, marking(TextPattern::Scope::whole_value, std::move(passes))});
   };
-  std::visit(Overloaded{[&](const Boolean& clauses) {
-                          add_all(clauses.must);
-                          add_all(clauses.should);
-                        },
-                        [&](const Phrase& phrase) {
-                          markers_.push_back({phrase.field, [&phrase](Line& line) { mark_phrase(phrase, line); }});
-                        },
-                        [&](const TextEquals& equals) {
-                          markers_.push_back({equals.field, [&equals](Line& line) {
-                                                if (line.text == equals.text) {
-                                                  line.marks.push_back({0, line.text.size()});
-                                                }
-                                              }});
-                        },
-                        [&](const TextPattern& asked) {
-                          const bool by_word = asked.scope == TextPattern::Scope::any_word;
-                          const auto pattern = std::make_shared<Pattern>(asked);
-                          markers_.push_back({asked.field, [=](Line& line) { mark_pattern(*pattern, by_word, line); }});
-                        },
-                        [](const auto& /*not of text*/) {}},
-             query.node);
+  const auto add_tested = [this](const auto& leaf, auto test) {
+    markers_.push_back(
+        {leaf.field, marking(leaf.scope, [test](std::string_view text) { return test->matches(text); })});
+  };
+  const Overloaded add{
+      [&](const Boolean& clauses) {
+        for (const std::vector<Query>* list : {&clauses.must, &clauses.filter, &clauses.should}) {
+          std::ranges::for_each(*list, [this](const Query& inner) { add_markers(inner); });
+        }
+      },
+      [&](const Phrase& leaf) { markers_.push_back({leaf.field, std::bind_front(mark_phrase, std::cref(leaf))}); },
+      [&](const TextEquals& leaf) {
+        add_whole(leaf.field, [&leaf](std::string_view text) { return text == leaf.text; });
+      },
+      [&](const TextIn& leaf) {
+        add_whole(leaf.field, [&leaf](std::string_view text) { return std::ranges::count(leaf.texts, text) > 0; });
+      },
+      [&](const TextTest& leaf) { add_whole(leaf.field, leaf.passes); },
+      [&](const TextPattern& leaf) { add_tested(leaf, std::make_shared<Pattern>(leaf)); },
+      [&](const Fuzzy& leaf) { add_tested(leaf, std::make_shared<EditTest>(leaf)); },
+      [](const auto& /*not of text*/) {}};
+  std::visit(add, query.node);
 }
 
 std::vector<std::string> Highlighter::fragments(std::string_view path, std::span<const query::Json* const> values,

@@ -1,11 +1,8 @@
 #include "api/hits/hit_writer.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <cmath>
 
-#include "base/overloaded.hpp"
+#include "api/hits/value_writer.hpp"
 
 namespace millrace::api {
 namespace {
@@ -20,21 +17,19 @@ void write_field_value(JsonWriter& json, const Json& value, const query::DateDia
   instant ? json.value(dates.write(*instant)) : json.value(value);
 }
 
-}  // namespace
-
-void write_value(JsonWriter& json, const splitindex::Value& value) {
-  const auto write_number = [&](splitindex::Number number) {
-    if (std::trunc(number) != number || number < -0x1p63L || number >= 0x1p64L) {
-      json.value(static_cast<double>(number));
-    } else {
-      number < 0 ? json.value(static_cast<std::int64_t>(number)) : json.value(static_cast<std::uint64_t>(number));
-    }
-  };
-  std::visit(Overloaded{[&](bool flag) { json.value(int{flag}); }, write_number,
-                        [&](Instant instant) { json.value(absl::ToUnixMillis(query::to_time(instant))); },
-                        [&](const std::string& text) { json.value(text); }},
-             value);
+/// A date that milliseconds cannot hold is spelled out, so that `search_after` goes on from the very same place.
+void write_sort_value(JsonWriter& json, const splitindex::Value& value, const query::elastic::SortSpelling& spelling) {
+  const auto* instant = std::get_if<Instant>(&value);
+  if (instant != nullptr && spelling.nanoseconds) {
+    json.value(instant->nanoseconds);
+  } else if (instant != nullptr && (spelling.dates || instant->nanoseconds % 1'000'000 != 0)) {
+    json.value(spelling.dates ? spelling.dates->write(*instant) : query::DateDialect{}.write(*instant));
+  } else {
+    write_value(json, value);
+  }
 }
+
+}  // namespace
 
 void write_highlights(JsonWriter& json, const HitWriter::Highlights& highlights) {
   json.object([&] {
@@ -44,6 +39,30 @@ void write_highlights(JsonWriter& json, const HitWriter::Highlights& highlights)
       });
     }
   });
+}
+
+Result<> HitWriter::write_list(JsonWriter& json, std::span<const search::Target> targets,
+                               std::span<const search::FoundHit> hits) {
+  const std::optional<std::size_t> key = view_.sort.score_key;
+  const auto best = std::ranges::max_element(hits, [key](const search::FoundHit& one, const search::FoundHit& other) {
+    return key && one.hit.sort_values[*key] < other.hit.sort_values[*key];
+  });
+  write_score(json.key("max_score"), best == hits.end() ? nullptr : &best->hit);
+  return json.key("hits").array([&]() -> Result<> {
+    for (const search::FoundHit& found : hits) {
+      TRY(json.object([&] { return write(json, targets[found.target], found); }));
+    }
+    return {};
+  });
+}
+
+void HitWriter::write_score(JsonWriter& json, const splitindex::Hit* hit) const {
+  const query::elastic::SortView& sort = view_.sort;
+  if (hit != nullptr && sort.score_key) {
+    json.value(static_cast<float>(std::get<splitindex::Number>(hit->sort_values[*sort.score_key].value())));
+  } else {
+    json.null();
+  }
 }
 
 Result<> HitWriter::write(JsonWriter& json, const search::Target& target, const search::FoundHit& found) {
@@ -58,7 +77,7 @@ Result<> HitWriter::write(JsonWriter& json, const search::Target& target, const 
   if (view_.shows_version) {
     json.member("_version", 1);
   }
-  json.key("_score").null();
+  write_score(json.key("_score"), &found.hit);
   if (flattens) {
     const std::vector<FieldValues> fields = flatten(source);
     write_fields(json, fields);
@@ -72,7 +91,7 @@ Result<> HitWriter::write(JsonWriter& json, const search::Target& target, const 
   } else if (view_.source) {
     json.key("_source").raw(found.document.source);
   }
-  write_sort_values(json, found.hit);
+  write_sort_values(json, target.name, found.hit);
   return {};
 }
 
@@ -118,19 +137,21 @@ HitWriter::Highlights HitWriter::highlight(const std::vector<FieldValues>& field
   return highlights;
 }
 
-void HitWriter::write_sort_values(JsonWriter& json, const splitindex::Hit& hit) const {
-  if (hit.sort_values.empty()) {
+void HitWriter::write_sort_values(JsonWriter& json, const std::string& index, const splitindex::Hit& hit) const {
+  const query::elastic::SortView& sort = view_.sort;
+  if (sort.spellings.empty() && !sort.shows_tie_break) {
     return;
   }
   json.key("sort").array([&] {
-    for (std::size_t place = 0; place < hit.sort_values.size(); ++place) {
-      const std::optional<splitindex::Value>& value = hit.sort_values[place];
-      const std::optional<query::DateDialect>& dates = view_.sort[place].dates;
-      if (value && dates && std::holds_alternative<Instant>(*value)) {
-        json.value(dates->write(std::get<Instant>(*value)));
+    for (std::size_t key = 0; key < sort.spellings.size(); ++key) {
+      if (key == sort.score_key) {
+        write_score(json, &hit);
       } else {
-        value ? write_value(json, *value) : json.null();
+        hit.sort_values[key] ? write_sort_value(json, *hit.sort_values[key], sort.spellings[key]) : json.null();
       }
+    }
+    if (sort.shows_tie_break) {
+      json.value(query::elastic::tie_break(index, hit.id));
     }
   });
 }

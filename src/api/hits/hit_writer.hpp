@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -13,9 +14,6 @@
 
 namespace millrace::api {
 
-/// A value as a sort or a bucket gives it: a boolean is 0 or 1, and a date is milliseconds since 1970.
-void write_value(JsonWriter& json, const splitindex::Value& value);
-
 /// Writes the hits of one reply. It parses a document only if the view needs more than its text. Not thread-safe.
 class HitWriter {
  public:
@@ -24,15 +22,18 @@ class HitWriter {
   /// `view` outlives it.
   explicit HitWriter(const query::elastic::HitView& view) : view_(view) {}
 
-  /// Writes the members of a hit of Elasticsearch's.
-  Result<> write(JsonWriter& json, const search::Target& target, const search::FoundHit& found);
+  /// Writes `max_score` and `hits`, as Elasticsearch does.
+  Result<> write_list(JsonWriter& json, std::span<const search::Target> targets,
+                      std::span<const search::FoundHit> hits);
 
   /// The fragments of each field that has any.
   Highlights highlight(const std::vector<FieldValues>& fields, const splitindex::Query& query);
 
  private:
+  Result<> write(JsonWriter& json, const search::Target& target, const search::FoundHit& found);
+  void write_score(JsonWriter& json, const splitindex::Hit* hit) const;
   void write_fields(JsonWriter& json, const std::vector<FieldValues>& fields) const;
-  void write_sort_values(JsonWriter& json, const splitindex::Hit& hit) const;
+  void write_sort_values(JsonWriter& json, const std::string& index, const splitindex::Hit& hit) const;
 
   const query::elastic::HitView& view_;
   std::map<const splitindex::Query*, Highlighter> highlighters_;

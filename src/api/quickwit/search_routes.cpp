@@ -3,7 +3,7 @@
 #include "api/aggregation_writer.hpp"
 #include "api/hits/hit_writer.hpp"
 #include "api/routes.hpp"
-#include "api/search_plan.hpp"
+#include "api/search_order.hpp"
 #include "query/quickwit/search_request.hpp"
 #include "search/targets.hpp"
 
@@ -48,19 +48,19 @@ Result<> write_result(JsonWriter& json, const Call& call, const SearchView& view
 }
 
 Result<> search(Call& call) {
-  const query::Json body = TRY(call.take_json());
-  query::Options options = TRY(query::Options::of(body));
+  const auto body = std::make_shared<const query::Json>(TRY(call.take_json()));
+  query::Options options = TRY(query::Options::of(*body));
   options.fall_back_on(call.url());
-  SearchPlan plan =
-      TRY(plan_search(call, TRY(search::select_targets(call.services.catalog, call.path("index"))),
-                      [&](query::Context& context) { return query::quickwit::take_search(options, context); }));
-  plan.search.allow_partial_results = TRY(options.flag("allow_failed_splits", false));
   TRY(options.choice("format", {"json", "pretty_json"}));
-  TRY(options.finish());
-  auto reply = [&call, view = plan.view](const SearchResult& result) {
-    return call.reply_with([&](JsonWriter& json) { return write_result(json, call, *view, result); });
+  SearchOrder order;
+  order.targets = TRY(search::select_targets(call.services.catalog, call.path("index")));
+  order.allow_partial_results = TRY(options.flag("allow_failed_splits", false));
+  order.read = [body, options](query::Context& context) mutable {
+    return query::quickwit::take_search(options, context);
   };
-  run_search(call.services, std::move(plan.search), call.then<SearchResult>(std::move(reply)));
+  answer(call, std::move(order), call.then<Answer>([&call](const Answer& answer) {
+    return call.reply_with([&](JsonWriter& json) { return write_result(json, call, *answer.view, answer.result); });
+  }));
   return {};
 }
 

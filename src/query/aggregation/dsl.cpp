@@ -19,15 +19,27 @@ struct Type {
 };
 
 constexpr auto types = std::to_array<Type>({
+    {"auto_date_histogram", Shape::histogram, read_auto_date_histogram},
     {"avg", Shape::single_value, read_stats},
     {"cardinality", Shape::single_value, read_cardinality},
+    {"composite", Shape::buckets, read_composite},
     {"date_histogram", Shape::histogram, read_date_histogram},
+    {"date_range", Shape::buckets, read_range},
+    {"extended_stats", Shape::many_values, read_extended_stats},
+    {"filter", Shape::one_bucket, read_filter},
+    {"filters", Shape::buckets, read_filters},
+    {"histogram", Shape::histogram, read_histogram},
+    {"ip_range", Shape::buckets, read_ip_range},
     {"max", Shape::single_value, read_stats},
     {"min", Shape::single_value, read_stats},
+    {"missing", Shape::one_bucket, read_missing},
+    {"multi_terms", Shape::buckets, read_multi_terms},
     {"percentiles", Shape::many_values, read_percentiles},
+    {"range", Shape::buckets, read_range},
     {"stats", Shape::many_values, read_stats},
     {"sum", Shape::single_value, read_stats},
     {"terms", Shape::buckets, read_terms},
+    {"top_hits", Shape::hits, read_top_hits},
     {"value_count", Shape::single_value, read_value_count},
 });
 
@@ -83,13 +95,13 @@ class AggregationParser {
     if (type == types.end()) {
       return fail(ErrorKind::unsupported, "the aggregation type [{}] is not supported", named.body.key);
     }
-    view = {.name = named.whole.key, .type = type->name, .shape = type->shape, .dates = {context_.now}};
+    view = {.name = named.whole.key, .type = type->name, .shape = type->shape};
     Options outer = TRY(Options::of(named.whole));
     outer.take(type->name);
     if (const Json* meta = outer.take("meta")) {
       view.meta = *meta;
     }
-    if (type->shape != Shape::single_value && type->shape != Shape::many_values) {
+    if (type->shape >= Shape::one_bucket) {
       Aggregations inner = TRY(take_level(outer, &view, depth + 1));
       spec.children = std::move(inner.specs);
       view.inner = std::move(inner.views);
@@ -97,7 +109,7 @@ class AggregationParser {
     outer.ignore_if_off({"aggs", "aggregations"});
     TRY(outer.finish());
 
-    Draft draft{context_, TRY(Options::of(named.body)), spec, view};
+    Draft draft{context_, named.body, TRY(Options::of(named.body)), spec, view};
     if (draft.options.take("script") != nullptr) {
       return fail(ErrorKind::unsupported, "[script] is not supported in [{}]", type->name);
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <tuple>
 #include <utility>
 
 #include "query/aggregation/metrics.hpp"
@@ -14,21 +15,16 @@ using splitindex::Bucket;
 using Source = BucketsPath::Source;
 using Effect = Pipeline::Effect;
 
-std::optional<double> follow(const AggregationLevel& start, const Row& row, const BucketsPath& path) {
+std::optional<double> follow(const AggregationLevel& level, const Row& row, const BucketsPath& path) {
   if (path.source == Source::pipeline || path.source == Source::key) {
     return path.source == Source::key ? as_double(row.bucket->key) : row.added[path.pipeline].value;
   }
-  const AggregationLevel* level = &start;
-  const Bucket* bucket = row.bucket;
-  for (const std::size_t step : path.steps) {
-    const AggregationView& view = level->aggregations[step];
-    if (view.shape != AggregationView::Shape::one_bucket) {
-      return metric_of(view, bucket->children[step], path.property);
-    }
-    level = &view.inner;
-    bucket = &std::get<splitindex::Buckets>(bucket->children[step].value).buckets.at(0);
+  if (path.steps.empty()) {
+    return static_cast<double>(row.bucket->document_count);
   }
-  return static_cast<double>(bucket->document_count);
+  const std::size_t first = path.steps.front();
+  return measure(level.aggregations[first], row.bucket->children[first], std::span(path.steps).subspan(1),
+                 path.property);
 }
 
 Series read_input(const AggregationLevel& level, const std::vector<Row>& rows, const BucketsPath& path,
@@ -69,12 +65,26 @@ std::vector<std::size_t> sorted_page(const Pipeline& pipeline, const std::vector
       if (pipeline.descending[input]) {
         std::swap(one, other);
       }
-      return by_key(input) ? rows[one].bucket->key < rows[other].bucket->key : values[one] < values[other];
+      const Bucket& left = *rows[one].bucket;
+      const Bucket& right = *rows[other].bucket;
+      return by_key(input) ? std::tie(left.key, left.keys) < std::tie(right.key, right.keys)
+                           : values[one] < values[other];
     });
   }
   order.erase(order.begin(), order.begin() + std::min(pipeline.from, order.size()));
   order.resize(std::min(pipeline.size, order.size()));
   return order;
+}
+
+std::span<const Bucket> within_hard_bounds(const AggregationView& view, std::span<const Bucket> buckets) {
+  if (!view.hard_bounds.lower && !view.hard_bounds.upper) {
+    return buckets;
+  }
+  const auto is_kept = [&view](const Bucket& bucket) {
+    return view.hard_bounds.contains(as_double(bucket.key)) && (bucket.document_count > 0 || view.is_extended);
+  };
+  const auto first = std::ranges::find_if(buckets, is_kept);
+  return {first, std::find_if(buckets.rbegin(), std::make_reverse_iterator(first), is_kept).base()};
 }
 
 std::vector<std::size_t> selected(const Series& verdicts) {
@@ -89,7 +99,9 @@ std::vector<std::size_t> selected(const Series& verdicts) {
 
 }  // namespace
 
-std::vector<Row> run_pipelines(const AggregationLevel& level, std::span<const Bucket> buckets) {
+std::vector<Row> rows_of(const AggregationView& view, const splitindex::Buckets& result) {
+  const AggregationLevel& level = view.inner;
+  const std::span<const Bucket> buckets = within_hard_bounds(view, result.buckets);
   std::vector<Row> rows;
   rows.reserve(buckets.size());
   for (const Bucket& bucket : buckets) {
@@ -121,9 +133,9 @@ std::vector<Row> run_pipelines(const AggregationLevel& level, std::span<const Bu
 
 Summary summarize(const Pipeline& pipeline, const AggregationLevel& level,
                   std::span<const splitindex::AggregationResult> results) {
-  const AggregationLevel& inner = level.aggregations[pipeline.sibling].inner;
-  const auto rows = run_pipelines(inner, std::get<splitindex::Buckets>(results[pipeline.sibling].value).buckets);
-  const Series values = read_input(inner, rows, pipeline.inputs.front(), pipeline.gaps);
+  const AggregationView& sibling = level.aggregations[pipeline.sibling];
+  const std::vector<Row> rows = rows_of(sibling, std::get<splitindex::Buckets>(results[pipeline.sibling].value));
+  const Series values = read_input(sibling.inner, rows, pipeline.inputs.front(), pipeline.gaps);
   Summary summary;
   splitindex::Stats& stats = summary.stats;
   for (const std::optional<double>& value : values) {

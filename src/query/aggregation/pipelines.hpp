@@ -20,8 +20,8 @@ struct Row {
   std::vector<Added> added;  ///< One for each pipeline.
 };
 
-/// The buckets that the level's pipelines keep, in the order that they leave them in.
-std::vector<Row> run_pipelines(const AggregationLevel& level, std::span<const splitindex::Bucket> buckets);
+/// The buckets that the pipelines inside an aggregation keep, in the order that they leave them in.
+std::vector<Row> rows_of(const AggregationView& view, const splitindex::Buckets& result);
 
 struct Summary {
   splitindex::Stats stats;

@@ -13,18 +13,44 @@ namespace millrace::query {
 /// One aggregation while it is read. Those inside it have been read already.
 struct Draft {
   Context& context;
+  const Json& body;
   Options options;
   splitindex::Aggregation& spec;
   AggregationView& view;
 };
 
 Result<> read_stats(Draft& draft);
+Result<> read_extended_stats(Draft& draft);
 Result<> read_value_count(Draft& draft);
 Result<> read_cardinality(Draft& draft);
 Result<> read_percentiles(Draft& draft);
+Result<> read_top_hits(Draft& draft);
 
 Result<> read_terms(Draft& draft);
+Result<> read_multi_terms(Draft& draft);
+Result<> read_composite(Draft& draft);
+
+Result<> read_histogram(Draft& draft);
 Result<> read_date_histogram(Draft& draft);
+Result<> read_auto_date_histogram(Draft& draft);
+
+Result<> read_filter(Draft& draft);
+Result<> read_filters(Draft& draft);
+Result<> read_missing(Draft& draft);
+Result<> read_range(Draft& draft);
+Result<> read_ip_range(Draft& draft);
+
+/// Takes `field`, `missing`, and the `format` and `time_zone` of dates.
+Result<> take_values(Draft& draft);
+
+/// A criterion of `order`.
+struct BucketOrder {
+  BucketsPath by;
+  bool descending = false;
+};
+
+/// Takes `order`: one criterion, after which may come the tie-break by rising key that always applies.
+Result<BucketOrder> take_order(Draft& draft, BucketOrder otherwise);
 
 /// A member of `aggs`, opened.
 struct NamedAggregation {

@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "query/aggregation/series.hpp"
+#include "query/elastic/hit_options.hpp"
 #include "query/json.hpp"
 #include "query/time/date_math.hpp"
 
@@ -68,8 +69,15 @@ struct AggregationLevel {
   [[nodiscard]] bool empty() const { return aggregations.empty() && pipelines.empty(); }
 };
 
+/// What a bucket of `filters` or of a range is called.
+struct BucketLabel {
+  std::string key;
+  std::optional<splitindex::Value> from{};
+  std::optional<splitindex::Value> to{};
+};
+
 struct AggregationView {
-  enum class Shape : std::uint8_t { single_value, many_values, one_bucket, buckets, histogram };
+  enum class Shape : std::uint8_t { single_value, many_values, hits, one_bucket, buckets, histogram };
 
   std::string name;
   std::string_view type;  ///< As the request spells it.
@@ -77,8 +85,19 @@ struct AggregationView {
   std::optional<Json> meta{};
   DateDialect dates{};
   bool keyed = false;  ///< Whether buckets or percentiles are members of an object, and not an array.
-  std::vector<double> percents{};
   AggregationLevel inner{};
+
+  // Each of the rest is for a few types.
+  std::vector<double> percents{};
+  double sigma = 2;
+  bool shows_error = false;  ///< Whether each bucket of terms says that its count has no error.
+  std::vector<BucketLabel> labels{};
+  std::vector<AggregationView> sources{};  ///< Of a composite.
+  splitindex::Interval<double> hard_bounds{};
+  bool is_extended = false;  ///< Whether it has `extended_bounds`.
+  std::string interval{};    ///< The one that was chosen for it.
+  elastic::HitView hits{};
+  std::size_t from = 0;
 };
 
 }  // namespace millrace::query

@@ -28,6 +28,8 @@ Result<splitindex::Query> read_fuzzy(Clause& clause);
 Result<splitindex::Query> read_query_string(Clause& clause);
 Result<splitindex::Query> read_simple_query_string(Clause& clause);
 
+Result<float> take_tie_breaker(Options& options, float otherwise);
+
 /// Refuses the rewrites of a pattern that would drop matches.
 Result<> take_rewrite(Options& options, std::string_view key = "rewrite");
 

@@ -2,13 +2,10 @@
 
 #include <utility>
 
-#include "query/elastic/field_options.hpp"
 #include "query/elastic/query_dsl.hpp"
 
 namespace millrace::query::elastic {
 namespace {
-
-using splitindex::SortKey;
 
 Result<> check_pattern_count(std::string_view key, std::size_t count) {
   if (count > max_field_patterns) {
@@ -77,22 +74,6 @@ Result<std::vector<HighlightedField>> read_highlight(const Json& json, Context& 
   return fields;
 }
 
-/// Reads `"field": "desc"` or `"field": {"order": "desc", ...}`.
-Result<SortKey> read_sort_key(const Json& member, Context& context, SortView& view) {
-  Options options = TRY(Options::of(member, "order"));
-  SortKey key;
-  key.field = member.key;
-  key.descending = TRY(options.choice("order", {"asc", "desc"})) == "desc";
-  key.missing_first = TRY(options.choice("missing", {"_last", "_first"})) == "_first";
-  TRY(options.choice("mode", {key.descending ? "max" : "min"}));
-  if (options.take("format") != nullptr) {
-    view.dates = TRY(take_date_dialect(options, context.now));
-  }
-  options.ignore({"unmapped_type"});  // A field that no document has is no error here.
-  TRY(options.finish());
-  return key;
-}
-
 }  // namespace
 
 Result<std::optional<SourceFilter>> read_source_filter(const Json& json) {
@@ -130,25 +111,6 @@ Result<> take_hit_view(Options& options, Context& context, HitView& view) {
   view.shows_version = TRY(options.flag("version", false));
   options.ignore_if_off({"explain", "script_fields", "seq_no_primary_term", "track_scores"});
   return {};
-}
-
-Result<std::vector<SortKey>> read_sort(const Json& json, Context& context, HitView& view) {
-  std::vector<SortKey> keys;
-  for (const Json& criterion : as_list(json)) {
-    const Json bare{Json::Kind::object, criterion.is_object() ? "" : TRY(as_text(criterion))};
-    for (const Json& member : criterion.is_object() ? std::span(criterion.children) : std::span(&bare, 1)) {
-      if (keys.size() == max_sort_keys) {
-        return fail(ErrorKind::invalid_argument, "[sort] has more than the limit of {} keys", max_sort_keys);
-      }
-      SortKey key = TRY(read_sort_key(member, context, view.sort.emplace_back()));
-      if (key.field == "_doc" && !key.descending && &criterion == &as_list(json).back()) {
-        break;
-      }
-      key.field = TRY(context.column(key.field));
-      keys.push_back(std::move(key));
-    }
-  }
-  return keys;
 }
 
 }  // namespace millrace::query::elastic

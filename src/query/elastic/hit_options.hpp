@@ -6,13 +6,12 @@
 #include <vector>
 
 #include "query/context.hpp"
+#include "query/elastic/sort.hpp"
 #include "query/options.hpp"
 #include "query/time/date_math.hpp"
-#include "splitindex/query/search_spec.hpp"
+#include "splitindex/query/query.hpp"
 
 namespace millrace::query::elastic {
-
-inline constexpr std::size_t max_sort_keys = 16;
 
 /// The limit on the names in each of `_source`, `fields` and `highlight`.
 inline constexpr std::size_t max_field_patterns = 1'024;
@@ -42,11 +41,6 @@ struct HighlightedField {
   std::shared_ptr<const splitindex::Query> query{};  ///< Null for that of the search.
 };
 
-/// How to show the value of one sort key.
-struct SortView {
-  std::optional<DateDialect> dates{};
-};
-
 /// What to show of each hit.
 struct HitView {
   bool shows_id = true;
@@ -54,15 +48,12 @@ struct HitView {
   std::optional<SourceFilter> source = SourceFilter{};  ///< Absent if it is not shown.
   std::vector<WantedField> fields;
   std::vector<HighlightedField> highlights;
-  std::vector<SortView> sort;
+  SortView sort;
 };
 
 /// Takes `_source`, `fields`, `docvalue_fields`, `stored_fields`, `highlight` and `version`.
 Result<> take_hit_view(Options& options, Context& context, HitView& view);
 
 Result<std::optional<SourceFilter>> read_source_filter(const Json& json);
-
-/// Reads `sort`, and says in `view` how to show its values.
-Result<std::vector<splitindex::SortKey>> read_sort(const Json& json, Context& context, HitView& view);
 
 }  // namespace millrace::query::elastic

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "query/elastic/clause.hpp"
-#include "query/elastic/field_options.hpp"
 #include "query/language/regexp.hpp"
 #include "query/logic.hpp"
 
@@ -30,7 +29,7 @@ Result<Query> read_constant(Clause& /*clause*/) {
 Result<Query> read_bool(Clause& clause) {
   splitindex::Boolean all;
   TRY(append(clause, "must", all.must));
-  TRY(append(clause, "filter", all.must));
+  TRY(append(clause, "filter", all.filter));
   TRY(append(clause, "must_not", all.must_not));
   TRY(append(clause, "should", all.should));
   TRY(clause.options.choice("adjust_pure_negative", {"true"}));
@@ -41,15 +40,14 @@ Result<Query> read_bool(Clause& clause) {
 }
 
 Result<Query> read_constant_score(Clause& clause) {
-  return parse_query(*TRY(clause.options.require("filter")), clause.context);
+  return parse_query(*TRY(clause.options.require("filter")), clause.context).map(unscored);
 }
 
 Result<Query> read_dis_max(Clause& clause) {
   std::vector<Query> alternatives;
   TRY(clause.options.require("queries"));
   TRY(append(clause, "queries", alternatives));
-  clause.options.ignore({"tie_breaker"});
-  return any_of(std::move(alternatives));
+  return best_of(std::move(alternatives), TRY(take_tie_breaker(clause.options, 0)));
 }
 
 Result<Query> read_exists(Clause& clause) {
@@ -57,17 +55,11 @@ Result<Query> read_exists(Clause& clause) {
   if (name.ends_with(".*")) {
     name.resize(name.size() - 2);
   }
-  return for_any(TRY(clause.context.fields(name)), exists);
+  return in_any_field(TRY(clause.context.fields(name)), exists);
 }
 
 Result<Query> read_term(Clause& clause) {
   return equals(clause.field, clause.text, TRY(clause.options.flag("case_insensitive", false)));
-}
-
-Result<Query> among(Context& context, std::string_view name, std::span<const Json> values) {
-  const Field field = TRY(context.field(name));
-  TRY(context.spend(values.size()));
-  return for_any(values, [&](const Json& value) -> Result<Query> { return equals(field, TRY(as_text(value))); });
 }
 
 Result<Query> read_terms(Clause& clause) {
@@ -76,11 +68,11 @@ Result<Query> read_terms(Clause& clause) {
     return fail(ErrorKind::unsupported, "[terms] needs a field with an array of values");
   }
   clause.options.take(values->key);
-  return among(clause.context, values->key, values->children);
+  return among(TRY(clause.context.field(values->key)), TRY(as_names(*values)), clause.context);
 }
 
 Result<Query> read_ids(Clause& clause) {
-  return among(clause.context, "_id", as_list(*TRY(clause.options.require("values"))));
+  return among(TRY(clause.context.field("_id")), TRY(as_names(*TRY(clause.options.require("values")))), clause.context);
 }
 
 template <PatternSyntax syntax>
@@ -180,7 +172,9 @@ Result<Query> parse_query(const Json& json, Context& context) {
   }
   Clause clause = TRY(open(*kind, body, context));
   Query query = TRY(kind->read(clause));
-  clause.options.ignore({"boost"});  // There are no scores for it to change.
+  if (const Json* boost = clause.options.take("boost")) {
+    query.boost *= TRY(as_boost(*boost));
+  }
   TRY(clause.options.finish());
   return query;
 }

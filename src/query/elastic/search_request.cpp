@@ -27,17 +27,18 @@ Result<splitindex::Query> take_query(Options& url, Options& body, Context& conte
   }
   url.ignore({"analyze_wildcard", "lenient"});
 
-  std::vector<splitindex::Query> conditions;
+  splitindex::Query query;
   const Json* json = body.take("query");
   if (const Json* text = url.take("q")) {
-    conditions.push_back(TRY(parse_query_string(text->text, language, context)));
+    query = TRY(parse_query_string(text->text, language, context));
   } else if (json != nullptr) {
-    conditions.push_back(TRY(parse_query(*json, context)));
+    query = TRY(parse_query(*json, context));
   }
+  std::vector<splitindex::Query> filters;
   for (const std::string& filter : TRY(url.names("extra_filters"))) {
-    conditions.push_back(TRY(parse_query_string(filter, language, context)));
+    filters.push_back(TRY(parse_query_string(filter, language, context)));
   }
-  return all_of(std::move(conditions));
+  return filtered(std::move(query), std::move(filters));
 }
 
 /// Respells `a` and `b:desc` as `{"a": {}, "b": "desc"}`.
@@ -71,8 +72,15 @@ Result<> take_hits(Options& url, Options& body, Context& context, SearchRequest&
   TRY(set_page(request, from != nullptr ? TRY(as_count(*from)) : 0, size != nullptr ? TRY(as_count(*size)) : 10));
   const Json in_url = sort_from_url(TRY(url.names("sort")));
   const Json* in_body = body.take("sort");
-  request.spec.sort =
-      TRY(read_sort(in_url.children.empty() && in_body ? *in_body : in_url, context, request.view.hits));
+  Sort sort = TRY(read_sort(in_url.children.empty() ? in_body : &in_url, context));
+  sort.view.shows_tie_break |= body.take("pit") != nullptr && !sort.view.spellings.empty();
+  if (const Json* after = body.take("search_after")) {
+    if (request.from > 0) {
+      return fail(ErrorKind::invalid_argument, "[from] must be 0 where there is [search_after]");
+    }
+    request.spec.after = TRY(read_position(*after, sort, context));
+  }
+  set_sort(request, std::move(sort));
   TRY(take_hit_view(body, context, request.view.hits));
   return take_source_from_url(url, request.view.hits);
 }
@@ -101,6 +109,15 @@ Result<> set_page(SearchRequest& request, std::uint64_t from, std::uint64_t size
   request.from = from;
   request.spec.hit_count = size == 0 ? 0 : from + size;
   return {};
+}
+
+void set_sort(SearchRequest& request, Sort sort) {
+  if (request.spec.hit_count > 0) {
+    request.spec.sort = std::move(sort.keys);
+    request.view.hits.sort = std::move(sort.view);
+  } else {
+    request.spec.after.reset();
+  }
 }
 
 Result<std::optional<std::chrono::nanoseconds>> as_timeout(const Json& value) {
@@ -133,7 +150,7 @@ Result<SearchRequest> parse_search(const Json& body, Options& url, Context& cont
     request.timeout = TRY(as_timeout(*timeout));
   }
   url.ignore({"stats"});
-  options.ignore({"pit", "stats"});
+  options.ignore({"stats"});
   options.ignore_if_off({"profile", "runtime_mappings"});
   TRY(options.finish());
   return request;

@@ -43,6 +43,9 @@ Result<SearchRequest> parse_count(const Json& body, Options& url, Context& conte
 /// Asks for `size` hits after the first `from`.
 Result<> set_page(SearchRequest& request, std::uint64_t from, std::uint64_t size);
 
+/// Call it once the page is set.
+void set_sort(SearchRequest& request, Sort sort);
+
 /// Reads a duration such as `500ms`, or `-1` for none.
 Result<std::optional<std::chrono::nanoseconds>> as_timeout(const Json& value);
 

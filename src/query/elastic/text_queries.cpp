@@ -2,7 +2,6 @@
 #include <utility>
 
 #include "query/elastic/clause.hpp"
-#include "query/elastic/field_options.hpp"
 #include "query/language/query_string.hpp"
 #include "query/logic.hpp"
 
@@ -66,7 +65,9 @@ Result<std::vector<Field>> take_fields(Clause& clause, const Json* otherwise = n
   std::vector<Field> fields;
   for (const Json& name : as_list(*names)) {
     const std::string text = TRY(as_text(name));
-    for (Field& field : TRY(clause.context.fields(text.substr(0, text.rfind('^'))))) {
+    const std::size_t caret = text.rfind('^');
+    for (Field& field : TRY(clause.context.fields(text.substr(0, caret)))) {
+      field.boost = caret == std::string::npos ? 1 : TRY(as_boost({Json::Kind::string, text, text.substr(caret + 1)}));
       fields.push_back(std::move(field));
     }
   }
@@ -75,16 +76,19 @@ Result<std::vector<Field>> take_fields(Clause& clause, const Json* otherwise = n
 
 /// Each word may be in any of the fields.
 Result<Query> across_fields(const std::vector<Field>& fields, const std::vector<std::string>& words,
-                            const TextMatch& how) {
+                            const TextMatch& how, float tie_breaker) {
   std::vector<Query> each;
   each.reserve(words.size());
   for (const std::string& word : words) {
-    each.push_back(TRY(for_any(fields, [&](const Field& field) { return matches(field, word, how); })));
+    each.push_back(
+        TRY(in_any_field(fields, [&](const Field& field) { return matches(field, word, how); }, tie_breaker)));
   }
   if (how.order == Order::every_word) {
     return all_of(std::move(each));
   }
-  return at_least(std::max(1U, TRY(minimum_to_match(how.minimum_should_match, words.size()))), std::move(each));
+  const auto minimum =
+      how.minimum_should_match.empty() ? 1 : TRY(minimum_to_match(how.minimum_should_match, words.size()));
+  return at_least(std::max(minimum, 1U), std::move(each));
 }
 
 Result<QueryStringOptions> take_string_options(Clause& clause, const Json* default_field) {
@@ -100,6 +104,14 @@ Result<QueryStringOptions> take_string_options(Clause& clause, const Json* defau
 }
 
 }  // namespace
+
+Result<float> take_tie_breaker(Options& options, float otherwise) {
+  const double tie_breaker = TRY(options.number("tie_breaker", otherwise));
+  if (tie_breaker < 0 || tie_breaker > 1) {
+    return fail(ErrorKind::invalid_argument, "[tie_breaker] must be from 0 to 1");
+  }
+  return static_cast<float>(tie_breaker);
+}
 
 Result<> take_rewrite(Options& options, std::string_view key) {
   TRY(options.choice(key, {"constant_score", "constant_score_blended", "constant_score_boolean", "scoring_boolean"}));
@@ -128,15 +140,15 @@ Result<Query> read_multi_match(Clause& clause) {
       options.choice("type", {"best_fields", "most_fields", "cross_fields", "phrase", "phrase_prefix", "bool_prefix"}));
   const TextMatch how = TRY(take_text_match(options, type.starts_with("phrase"), type.ends_with("prefix")));
   // Client libraries send every option, whichever type heeds it.
-  options.ignore({"slop", "operator", "prefix_length", "fuzzy_transpositions", "tie_breaker"});
+  options.ignore({"slop", "operator", "prefix_length", "fuzzy_transpositions"});
+  const float tie_breaker = TRY(take_tie_breaker(options, type == "most_fields" || type == "bool_prefix" ? 1 : 0));
   const std::vector<Field> fields = TRY(take_fields(clause));
   const std::vector<std::string> words = splitindex::words_of(clause.text);
   TRY(clause.context.spend(fields.size() * std::max<std::size_t>(words.size(), 1)));
-  if (type == "cross_fields" && words.size() > 1 &&
-      (how.order == Order::every_word || !how.minimum_should_match.empty())) {
-    return across_fields(fields, words, how);
+  if (type == "cross_fields" && words.size() > 1) {
+    return across_fields(fields, words, how, tie_breaker);
   }
-  return for_any(fields, [&](const Field& field) { return matches(field, clause.text, how); });
+  return in_any_field(fields, [&](const Field& field) { return matches(field, clause.text, how); }, tie_breaker);
 }
 
 Result<Query> read_fuzzy(Clause& clause) {
@@ -153,8 +165,9 @@ Result<Query> read_query_string(Clause& clause) {
     options.phrase_slop = TRY(as_slop(*slop));
   }
   TRY(take_rewrite(clause.options));
-  TRY(clause.options.choice("type", {"best_fields", "most_fields", "cross_fields"}));
-  clause.options.ignore({"enable_position_increments", "max_determinized_states", "tie_breaker"});
+  const std::string_view type = TRY(clause.options.choice("type", {"best_fields", "most_fields", "cross_fields"}));
+  options.tie_breaker = TRY(take_tie_breaker(clause.options, type == "most_fields" ? 1 : 0));
+  clause.options.ignore({"enable_position_increments", "max_determinized_states"});
   clause.options.ignore_if_off({"escape"});
   return parse_query_string(clause.text, options, clause.context);
 }

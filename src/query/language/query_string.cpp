@@ -4,6 +4,7 @@
 
 #include "query/language/value_parser.hpp"
 #include "query/logic.hpp"
+#include "query/options.hpp"
 
 namespace millrace::query {
 namespace {
@@ -81,8 +82,9 @@ class QueryStringParser {
         return cursor_.fail_at(first ? start : value_start, "expected a clause before this operator");
       }
       clause.query = TRY(read_subject_and_value(subject, depth));
-      TRY(read_boost());
+      const float boost = TRY(read_boost());
       if (clause.query) {
+        clause.query->boost *= boost;
         clauses.push_back(std::move(clause));
       }
       cursor_.skip_space();
@@ -146,7 +148,7 @@ class QueryStringParser {
     }
     if (asks_presence) {
       TRY(context_.spend(fields->size()));
-      return TRY(for_any(*fields, exists));
+      return TRY(in_any_field(*fields, exists));
     }
     return read_value({*fields, true}, depth);
   }
@@ -170,12 +172,10 @@ class QueryStringParser {
     return group;
   }
 
-  Result<> read_boost() {
+  Result<float> read_boost() {
     const std::size_t start = cursor_.position();
-    if (cursor_.skip("^") && splitindex::parse_number(cursor_.read_until("()").text).value_or(-1) < 0) {
-      return cursor_.fail_at(start, "expected a number, zero or more, after ^");
-    }
-    return {};
+    Result<float> boost = cursor_.skip("^") ? as_boost({Json::Kind::string, "^", cursor_.read_until("()").text}) : 1;
+    return boost ? boost : cursor_.fail_at(start, boost.error().message);
   }
 
   TextCursor cursor_;

@@ -23,6 +23,7 @@ struct QueryStringOptions {
   std::vector<Field> fields{};  ///< Of the clauses that name none.
   bool all_required = false;    ///< Whether clauses with no operator between them are joined by AND.
   std::string minimum_should_match{};
+  float tie_breaker = 0;  ///< Between the fields of one clause.
   std::uint32_t phrase_slop = 0;
   Fuzziness fuzziness{};  ///< Of a `~` with no number.
   bool allow_leading_wildcard = true;

@@ -153,7 +153,7 @@ class SimpleParser {
   template <class Ask>
   Result<MaybeQuery> ask(std::size_t clauses, Ask question) {
     TRY(context_.spend(clauses * options_.fields.size()));
-    return TRY(for_any(options_.fields, question));
+    return TRY(in_any_field(options_.fields, question, 1));
   }
 
   TextCursor cursor_;

@@ -21,8 +21,9 @@ bool is_every_field(const Field& field) {
 
 template <class Ask>
 Result<MaybeQuery> ValueParser::ask(Ask question, std::size_t clauses) {
-  Result<Query> query =
-      context_.spend(clauses * subject_.fields.size()).and_then([&] { return for_any(subject_.fields, question); });
+  Result<Query> query = context_.spend(clauses * subject_.fields.size()).and_then([&] {
+    return in_any_field(subject_.fields, question, options_.tie_breaker);
+  });
   if (!query) {
     return cursor_.fail_at(start_, query.error().message);
   }
@@ -162,10 +163,7 @@ Result<MaybeQuery> ValueParser::set() {
   for (cursor_.skip_space(); !cursor_.skip("]"); cursor_.skip_space()) {
     values.push_back(TRY(read_value("]")).text);
   }
-  const auto among_values = [&](const Field& field) {
-    return for_any(values, [&](const std::string& value) { return equals(field, value); });
-  };
-  return ask(among_values, values.size());
+  return ask([&](const Field& field) { return among(field, values, context_); });
 }
 
 Result<Token> ValueParser::read_value(std::string_view stops) {

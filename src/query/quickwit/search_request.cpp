@@ -53,10 +53,10 @@ Result<Query> take_query(Options& options, Context& context) {
   if (!interval.lower && !interval.upper) {
     return query;
   }
-  return all_of({during(interval, context.schema.time_fields()), std::move(query)});
+  return filtered(std::move(query), {during(interval, context.schema.time_fields())});
 }
 
-/// In Quickwit a minus means ascending, and a plus or no sign descending.
+/// In Quickwit a minus means ascending, and a plus or no sign descending. With no key, the last to arrive come first.
 Result<Json> take_sort(Options& options) {
   Json sort{Json::Kind::object, "sort_by"};
   for (const std::string_view key : {"sort_by", "sort_by_field"}) {
@@ -66,6 +66,9 @@ Result<Json> take_sort(Options& options) {
       name.erase(0, ascending || name.starts_with('+') ? 1 : 0);
       sort.children.push_back({Json::Kind::string, std::move(name), ascending ? "asc" : "desc"});
     }
+  }
+  if (sort.children.empty()) {
+    sort.children.push_back({Json::Kind::string, "_doc", "desc"});
   }
   return sort;
 }
@@ -88,7 +91,8 @@ Result<elastic::SearchRequest> take_search(Options& options, Context& context) {
   request.spec.query = TRY(take_query(options, context));
   const std::uint64_t from = TRY(options.count("start_offset", 0));
   TRY(elastic::set_page(request, from, TRY(options.count("max_hits", 20))));
-  request.spec.sort = TRY(elastic::read_sort(TRY(take_sort(options)), context, request.view.hits));
+  const Json sort = TRY(take_sort(options));
+  elastic::set_sort(request, TRY(elastic::read_sort(&sort, context)));
   for (std::string& name : TRY(options.names("snippet_fields"))) {
     request.view.hits.highlights.push_back(
         {.pattern = std::move(name), .before = "<b>", .after = "</b>", .fragment_size = 150, .escape_html = true});
@@ -97,6 +101,7 @@ Result<elastic::SearchRequest> take_search(Options& options, Context& context) {
   request.spec.aggregations = std::move(aggregations.specs);
   request.view.aggregations = std::move(aggregations.views);
   options.ignore({"count_all"});  // The count is always exact.
+  TRY(options.finish());
   return request;
 }
 

@@ -6,7 +6,7 @@
 
 namespace millrace::query::quickwit {
 
-/// Takes the options of a search, which are the same in a URL and in a body. Snippets become highlights.
+/// Takes all the options of a search, which are the same in a URL and in a body. Snippets become highlights.
 Result<elastic::SearchRequest> take_search(Options& options, Context& context);
 
 }  // namespace millrace::query::quickwit

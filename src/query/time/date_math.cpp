@@ -82,6 +82,19 @@ std::optional<DateSpan> DateDialect::read(const Json& value) const {
   return apply_steps(anchor->first, text.substr(cut + divider.size()), zone);
 }
 
+Result<DateDialect> take_date_dialect(Options& options, absl::Time now) {
+  DateDialect dialect{now};
+  if (const Json* format = options.take("format")) {
+    const std::string text = TRY(as_text(*format));
+    dialect.format = std::make_shared<const DateFormat>(TRY(DateFormat::parse(text)));
+  }
+  if (const Json* zone = options.take("time_zone")) {
+    const std::string text = TRY(as_text(*zone));
+    dialect.zone = TRY(parse_time_zone(text));
+  }
+  return dialect;
+}
+
 std::string DateDialect::write(splitindex::Instant instant) const {
   return or_default(format).write(to_time(instant), zone);
 }

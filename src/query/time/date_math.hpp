@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "base/result.hpp"
-#include "query/json.hpp"
+#include "query/options.hpp"
 #include "query/time/date_format.hpp"
 
 namespace millrace::query {
@@ -22,6 +22,9 @@ struct DateDialect {
 
   [[nodiscard]] std::string write(splitindex::Instant instant) const;
 };
+
+/// Takes `format` and `time_zone`.
+Result<DateDialect> take_date_dialect(Options& options, absl::Time now);
 
 /// The unit of a date-math letter.
 std::optional<TimeUnit> unit_of(char letter);

@@ -13,6 +13,9 @@ namespace millrace::splitindex {
 /// Stands for the score in a sort key, whose values are then numbers.
 inline constexpr std::string_view score_field = "\xFFscore";
 
+/// Stands for the `DocumentId` in a sort key, whose values are then strings that sort as the ids do.
+inline constexpr std::string_view id_field = "\xFFid";
+
 /// A document with several values sorts by the one that puts it first.
 struct SortKey {
   std::string field;

@@ -39,7 +39,9 @@ HitRanker::HitRanker(std::span<const SortKey> keys, std::size_t count, const Hit
                      SplitReader& split)
     : keys_(keys), count_(count), after_(after), layout_(split.layout()) {
   for (const SortKey& key : keys) {
-    fields_.push_back(key.field == score_field ? make_score_field(key, query, split) : make_sort_field(key, split));
+    fields_.push_back(key.field == score_field ? make_score_field(key, query, split)
+                      : key.field == id_field  ? make_id_field(key, split)
+                                               : make_sort_field(key, split));
   }
   rank_decides_ = fields_.empty() || (fields_.size() == 1 && fields_.front()->is_exact());
   if (after != nullptr && !fields_.empty()) {

@@ -48,6 +48,7 @@ class SortField {
 
 // A field refers to what it is made from.
 std::unique_ptr<SortField> make_sort_field(const SortKey& key, SplitReader& split);
+std::unique_ptr<SortField> make_id_field(const SortKey& key, SplitReader& split);
 /// Only for rows that match the query.
 std::unique_ptr<SortField> make_score_field(const SortKey& key, const Query& query, SplitReader& split);
 

@@ -1,0 +1,182 @@
+#include "api/elastic/paging_routes.hpp"
+
+#include <utility>
+
+#include "api/elastic/index_options.hpp"
+#include "api/elastic/search_reply.hpp"
+
+namespace millrace::api::elastic {
+namespace {
+
+using query::Json;
+using query::Options;
+using search::SearchResult;
+
+Scroll after_page(Scroll scroll, const SearchResult& page) {
+  if (!page.hits.empty()) {
+    scroll.last_index = page.targets[page.hits.back().target].name;
+    scroll.last_hit = page.hits.back().hit;
+  }
+  return scroll;
+}
+
+/// Only the first page has aggregations, and its total stands for all.
+search::SpecPointer hits_alone(const splitindex::SearchSpec& first) {
+  auto spec = std::make_shared<splitindex::SearchSpec>(first);
+  spec->count = false;
+  spec->aggregations.clear();
+  return spec;
+}
+
+search::Search next_page(const SearchContext& context) {
+  const Scroll& scroll = *context.scroll;
+  search::Search search{context.targets, scroll.spec};
+  search.allow_partial_results = scroll.allow_partial_results;
+  if (!scroll.last_hit) {
+    return search;
+  }
+  for (search::Target& target : search.targets) {
+    auto spec = std::make_shared<splitindex::SearchSpec>(*target.spec);
+    spec->after = {scroll.last_hit->sort_values,
+                   query::elastic::first_tied_id(target.name, scroll.last_index, scroll.last_hit->id)};
+    target.spec = std::move(spec);
+  }
+  return search;
+}
+
+/// Each option may be in the body or in the URL.
+Result<Options> options_of(Call& call, const Json& body) {
+  Options options = TRY(Options::of(body));
+  options.fall_back_on(call.url());
+  return options;
+}
+
+Result<> scroll_on(Call& call, SearchContexts& contexts) {
+  const Json body = TRY(call.take_json());
+  Options options = TRY(options_of(call, body));
+  const std::string id = TRY(options.text("scroll_id", call.path("id")));
+  const std::optional<Duration> keep_alive = TRY(as_keep_alive(options.take("scroll")));
+  const bool total_as_number = TRY(options.flag("rest_total_hits_as_int", false));
+  TRY(options.finish());
+  const std::optional<SearchContext> context = contexts.find(id, keep_alive);
+  if (!context || !context->scroll) {
+    call.refuse(missing_context(id));
+    return {};
+  }
+  auto reply = [&call, &contexts, id, total_as_number, scroll = *context->scroll](SearchResult page) -> Result<> {
+    if (!contexts.advance(id, scroll, after_page(scroll, page))) {
+      return fail(ErrorKind::conflict, "another request has taken this page of the scroll [{}]", id);
+    }
+    query::elastic::SearchView view = *scroll.view;
+    view.total_as_number = total_as_number;
+    page.match_count = scroll.match_count;
+    return call.reply_with([&](JsonWriter& json) {
+      json.member("_scroll_id", id);
+      return write_search_result(json, call, view, page);
+    });
+  };
+  search::Search search = next_page(*context);
+  search.abandoned = call.request.abandoned;
+  call.services.search.search(std::move(search), call.then<SearchResult>(std::move(reply)));
+  return {};
+}
+
+/// The ids under `key`, or else those of the path.
+Result<std::vector<std::string>> take_ids(Call& call, std::string_view key) {
+  const Json body = TRY(call.take_json());
+  Options options = TRY(options_of(call, body));
+  const Json in_path{Json::Kind::string, {}, std::string(call.path("id"))};
+  const Json* given = options.take(key);
+  TRY(options.finish());
+  std::vector<std::string> ids = TRY(query::as_names(given != nullptr ? *given : in_path));
+  if (ids.empty()) {
+    return fail(ErrorKind::invalid_argument, "the request needs [{}]", key);
+  }
+  return ids;
+}
+
+template <bool scrolls>
+Result<> close(Call& call, SearchContexts& contexts) {
+  const std::size_t freed = contexts.close(TRY(take_ids(call, scrolls ? "scroll_id" : "id")), scrolls).size();
+  call.reply(json_object([&](JsonWriter& json) {
+               json.member("succeeded", true);
+               json.member("num_freed", freed);
+             }),
+             freed > 0 || call.path("id") == "_all" ? 200 : 404);
+  return {};
+}
+
+Result<> close_as_opensearch(Call& call, SearchContexts& contexts) {
+  const std::vector<std::string> closed = contexts.close(TRY(take_ids(call, "pit_id")), false);
+  return call.reply_with([&](JsonWriter& json) {
+    json.key("pits").array([&] {
+      for (const std::string& id : closed) {
+        json.object([&] {
+          json.member("successful", true);
+          json.member("pit_id", id);
+        });
+      }
+    });
+  });
+}
+
+template <bool as_opensearch>
+Result<> open_point_in_time(Call& call, SearchContexts& contexts) {
+  const Json body = TRY(call.take_json());
+  Options options = TRY(options_of(call, body));
+  const Duration keep_alive = *TRY(as_keep_alive(TRY(options.require("keep_alive"))));
+  search::Search search;
+  search.targets = TRY(take_targets(call.services.catalog, call.path("index"), options));
+  options.ignore({"allow_partial_pit_creation", "allow_partial_search_results", "preference", "routing"});
+  TRY(options.finish());
+
+  // A search for nothing pins the snapshots and opens no split.
+  auto nothing = std::make_shared<splitindex::SearchSpec>();
+  nothing->query = {splitindex::MatchNone{}};
+  search.spec = std::move(nothing);
+  search.abandoned = call.request.abandoned;
+  auto reply = [&call, &contexts, keep_alive](const SearchResult& result) -> Result<> {
+    const std::string id = TRY(contexts.open({result.targets}, keep_alive));
+    return call.reply_with([&](JsonWriter& json) {
+      json.member(as_opensearch ? "pit_id" : "id", id);
+      write_shards(json, result.targets);
+      if (as_opensearch) {
+        json.member("creation_time", absl::ToUnixMillis(absl::FromChrono(call.services.clock.now())));
+      }
+    });
+  };
+  call.services.search.search(std::move(search), call.then<SearchResult>(reply));
+  return {};
+}
+
+}  // namespace
+
+Result<std::string> open_scroll(SearchContexts& contexts, const Answer& first, bool allow_partial_results,
+                                Duration keep_alive) {
+  auto view = std::make_shared<query::elastic::SearchView>(*first.view);
+  view->aggregations = {};
+  const Scroll start{std::move(view), hits_alone(*first.spec), first.result.match_count, allow_partial_results};
+  SearchContext context{first.result.targets, after_page(start, first.result)};
+  for (search::Target& target : context.targets) {
+    target.spec = target.spec == first.spec ? start.spec : hits_alone(*target.spec);
+  }
+  return contexts.open(std::move(context), keep_alive);
+}
+
+void add_paging_routes(Router& router, const std::shared_ptr<SearchContexts>& contexts) {
+  const auto add = [&](std::string_view methods, std::string_view pattern,
+                       Result<> (*endpoint)(Call&, SearchContexts&)) {
+    router.elastic(methods, pattern, [contexts, endpoint](Call& call) { return endpoint(call, *contexts); });
+  };
+  for (const std::string_view pattern : {"_search/scroll", "_search/scroll/{id}"}) {
+    add("GET POST", pattern, scroll_on);
+    add("DELETE", pattern, close<true>);
+  }
+  add("POST", "{index}/_pit", open_point_in_time<false>);
+  add("DELETE", "_pit", close<false>);
+  add("POST", "{index}/_search/point_in_time", open_point_in_time<true>);
+  add("DELETE", "_search/point_in_time", close_as_opensearch);
+  add("DELETE", "_search/point_in_time/{id}", close_as_opensearch);
+}
+
+}  // namespace millrace::api::elastic

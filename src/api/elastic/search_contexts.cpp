@@ -1,0 +1,93 @@
+#include "api/elastic/search_contexts.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace millrace::api::elastic {
+
+Result<std::string> SearchContexts::open(SearchContext context, Duration keep_alive) {
+  const Time now = services_.clock.now();
+  auto hold = std::make_shared<metastore::SnapshotHold>();
+  std::ranges::transform(context.targets, std::back_inserter(hold->indexes), &search::Target::name);
+  hold->taken_at = now;
+  hold->until = now + keep_alive;
+  std::string id = services_.randomness.unique_id();
+
+  close_expired();
+  const std::scoped_lock lock(mutex_);
+  if (entries_.size() == max_search_contexts) {
+    return fail(ErrorKind::unavailable, "the limit of {} open scrolls and points in time is reached",
+                max_search_contexts);
+  }
+  services_.catalog.holds.add(hold);
+  entries_.emplace(id, Entry{std::move(context), keep_alive, std::move(hold)});
+  return id;
+}
+
+std::optional<SearchContext> SearchContexts::find(const std::string& id, std::optional<Duration> keep_alive) {
+  close_expired();
+  const std::scoped_lock lock(mutex_);
+  const auto found = entries_.find(id);
+  if (found == entries_.end()) {
+    return std::nullopt;
+  }
+  Entry& entry = found->second;
+  entry.keep_alive = keep_alive.value_or(entry.keep_alive);
+  entry.hold->until = std::max(entry.hold->until.load(), services_.clock.now() + entry.keep_alive);
+  return entry.context;
+}
+
+bool SearchContexts::advance(const std::string& id, const Scroll& from, const Scroll& to) {
+  const auto place_of = [](const Scroll& scroll) {
+    return std::pair(scroll.last_index, scroll.last_hit ? scroll.last_hit->id : splitindex::DocumentId{});
+  };
+  const std::scoped_lock lock(mutex_);
+  const auto found = entries_.find(id);
+  if (found == entries_.end()) {
+    return true;
+  }
+  Scroll& scroll = *found->second.context.scroll;
+  if (place_of(scroll) != place_of(from)) {
+    return false;
+  }
+  scroll = to;
+  return true;
+}
+
+std::vector<std::string> SearchContexts::close(const std::vector<std::string>& ids, bool scrolls) {
+  close_expired();
+  const bool all = std::ranges::count(ids, "_all") > 0;
+  std::vector<std::string> closed;
+  const std::scoped_lock lock(mutex_);
+  std::erase_if(entries_, [&](const auto& entry) {
+    if (entry.second.context.scroll.has_value() != scrolls || (!all && std::ranges::count(ids, entry.first) == 0)) {
+      return false;
+    }
+    closed.push_back(entry.first);
+    return true;
+  });
+  return closed;
+}
+
+void SearchContexts::close_expired() {
+  const Time now = services_.clock.now();
+  const std::scoped_lock lock(mutex_);
+  std::erase_if(entries_, [now](const auto& entry) { return entry.second.hold->until.load() <= now; });
+}
+
+Result<std::optional<Duration>> as_keep_alive(const query::Json* value) {
+  if (value == nullptr) {
+    return std::nullopt;
+  }
+  const std::optional<Duration> duration = TRY(query::elastic::as_timeout(*value));
+  if (!duration || *duration > std::chrono::hours(24)) {
+    return fail(ErrorKind::invalid_argument, "[{}] must be at most [1d], not [{}]", value->key, value->text);
+  }
+  return duration;
+}
+
+Refusal missing_context(const std::string& id) {
+  return {404, "search_context_missing_exception", fmt::format("No search context found for id [{}]", id)};
+}
+
+}  // namespace millrace::api::elastic

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "api/search_order.hpp"
+#include "metastore/snapshot_holds.hpp"
+
+namespace millrace::api::elastic {
+
+inline constexpr std::size_t max_search_contexts = 500;
+
+/// Where a scroll has got to.
+struct Scroll {
+  std::shared_ptr<const query::elastic::SearchView> view;
+  search::SpecPointer spec;
+  std::uint64_t match_count = 0;
+  bool allow_partial_results = false;
+  std::string last_index{};
+  std::optional<splitindex::Hit> last_hit{};
+};
+
+/// A point in time, which a scroll has too.
+struct SearchContext {
+  std::vector<search::Target> targets;  ///< Each with its snapshot.
+  std::optional<Scroll> scroll{};
+};
+
+/// The open scrolls and points in time of a node. Thread-safe.
+class SearchContexts {
+ public:
+  explicit SearchContexts(const Services& services) : services_(services) {}
+
+  /// Gives an id that cannot be guessed. Fails as `unavailable` if `max_search_contexts` are open.
+  Result<std::string> open(SearchContext context, Duration keep_alive);
+
+  /// Keeps it for at least `keep_alive` more, or for as long as was last asked. Nothing if it has gone.
+  std::optional<SearchContext> find(const std::string& id, std::optional<Duration> keep_alive);
+
+  /// Moves a scroll on. False if it is no longer after `from`, as when another request has taken the same page.
+  bool advance(const std::string& id, const Scroll& from, const Scroll& to);
+
+  /// Closes the scrolls, or the points in time, that are named; `_all` names all of them. Gives their ids.
+  std::vector<std::string> close(const std::vector<std::string>& ids, bool scrolls);
+
+  void close_expired();
+
+ private:
+  struct Entry {
+    SearchContext context;
+    Duration keep_alive;
+    std::shared_ptr<metastore::SnapshotHold> hold;
+  };
+
+  const Services& services_;
+  std::mutex mutex_;
+  std::map<std::string, Entry> entries_;
+};
+
+/// Reads `scroll` or `keep_alive`, of at most a day. Nothing if `value` is null.
+Result<std::optional<Duration>> as_keep_alive(const query::Json* value);
+
+Refusal missing_context(const std::string& id);
+
+}  // namespace millrace::api::elastic

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "splitindex/query/query.hpp"
+
+namespace millrace::query {
+
+/// An IPv6 address, or an IPv4 one as `::ffff:a.b.c.d`.
+using Address = std::array<std::uint8_t, 16>;
+
+std::optional<Address> parse_address(std::string_view text);
+
+/// Reads a CIDR block such as `192.0.2.0/25`.
+std::optional<splitindex::Interval<Address>> parse_network(std::string_view text);
+
+/// A string of the field spells an address in the interval.
+splitindex::Query has_address(const std::string& path, const splitindex::Interval<Address>& interval);
+
+}  // namespace millrace::query

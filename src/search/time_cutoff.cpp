@@ -1,0 +1,42 @@
+#include "search/time_cutoff.hpp"
+
+#include <algorithm>
+
+namespace millrace::search {
+
+TimeCutoff::TimeCutoff(const splitindex::SearchSpec& spec) : hit_count_(spec.hit_count) {
+  if (!spec.count && spec.aggregations.empty() && hit_count_ > 0 && !spec.sort.empty() && !spec.sort[0].missing_first) {
+    key_ = &spec.sort.front();
+  }
+}
+
+std::int64_t TimeCutoff::rank_of(splitindex::Instant time) const {
+  return key_->descending ? ~time.nanoseconds : time.nanoseconds;
+}
+
+std::int64_t TimeCutoff::best_rank(std::span<const splitindex::TimeBounds> bounds) const {
+  const auto found =
+      key_ == nullptr ? bounds.end() : std::ranges::find(bounds, key_->field, &splitindex::TimeBounds::field);
+  if (found == bounds.end()) {
+    return std::numeric_limits<std::int64_t>::min();
+  }
+  return rank_of(key_->descending ? found->max : found->min);
+}
+
+void TimeCutoff::learn_from(const splitindex::LeafResult& leaf) {
+  if (key_ == nullptr || leaf.hits.size() < hit_count_) {
+    return;
+  }
+  std::int64_t worst = std::numeric_limits<std::int64_t>::min();
+  for (const splitindex::Hit& hit : leaf.hits) {
+    const auto* time = hit.sort_values[0] ? std::get_if<splitindex::Instant>(&*hit.sort_values[0]) : nullptr;
+    if (time == nullptr) {
+      return;
+    }
+    worst = std::max(worst, rank_of(*time));
+  }
+  for (std::int64_t known = cutoff_; worst < known && !cutoff_.compare_exchange_weak(known, worst);) {
+  }
+}
+
+}  // namespace millrace::search
