@@ -60,14 +60,17 @@ struct MatchNone {};
 
 /// With no clauses and a minimum of zero, it matches everything. Its score is that of the best of the matching `must`
 /// and `should` clauses, plus those of the others times `tie_breaker`.
-struct Boolean {
-  std::vector<Query> must;
-  std::vector<Query> must_not;
-  std::vector<Query> should;
+template <class Clause>  // So that the default of `filter` can wait until `Query` is complete.
+struct BooleanOf {
+  std::vector<Clause> must;
+  std::vector<Clause> must_not;
+  std::vector<Clause> should;
   std::uint32_t minimum_should_match = 0;
-  std::vector<Query> filter = {};  ///< Like `must`, but adds nothing to the score.
+  std::vector<Clause> filter = {};  ///< Like `must`, but adds nothing to the score.
   float tie_breaker = 1;
 };
+
+using Boolean = BooleanOf<Query>;
 
 /// The document has one of these as its `_id`: the sender's own, or else the generated one.
 struct Ids {
