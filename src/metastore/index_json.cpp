@@ -143,6 +143,7 @@ class Writer {
   /// Of each split that was written.
   std::vector<std::string_view> split_texts() {
     std::vector<std::string_view> texts;
+    texts.reserve(split_ranges_.size());
     for (const ByteRange& range : split_ranges_) {
       texts.emplace_back(buffer_.GetString() + range.offset, range.size);
     }

@@ -97,6 +97,7 @@ std::int64_t in_seconds(splitindex::Instant instant) {
 
 Result<std::string> metadata_reply(const std::string& name, const IndexMetadata& index) {
   std::vector<std::string> sources;
+  sources.reserve(index.sources.size());
   for (const auto& [id, source] : index.sources) {
     sources.push_back(TRY(describe_source(id, source)));
   }

@@ -128,12 +128,13 @@ struct IndexEndpoints {
     return commit(call, std::move(mark), empty_reply);
   }
 
-  Result<> commit(Call& call, metastore::Operation operation, MakeReply make_reply) const {
-    return commit(call, std::string(call.path("index")), std::move(operation), std::move(make_reply));
+  Result<> commit(Call& call, metastore::Operation operation, const MakeReply& make_reply) const {
+    return commit(call, std::string(call.path("index")), std::move(operation), make_reply);
   }
 
   /// A reply can list every split, so it is written on a pool.
-  Result<> commit(Call& call, const std::string& name, metastore::Operation operation, MakeReply make_reply) const {
+  Result<> commit(Call& call, const std::string& name, metastore::Operation operation,
+                  const MakeReply& make_reply) const {
     TRY(call.url().finish());
     const auto reply = call.then<MetadataPointer>([&call, name, make_reply](const MetadataPointer& index) -> Result<> {
       if (!index->exists()) {

@@ -95,6 +95,7 @@ std::vector<DocumentBatch> regroup_rows(const DocumentBatch& batch,
     }
   }
   std::vector<DocumentBatch> batches;
+  batches.reserve(groups.size());
   for (std::size_t group = 0; group < groups.size(); ++group) {
     batches.push_back(assemble(contents, groups[group].size(), columns[group]));
   }
