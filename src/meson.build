@@ -1,6 +1,7 @@
 subdir('config')
 subdir('storage')
 subdir('query')
+subdir('mapping')
 subdir('metastore')
 subdir('ingest')
 subdir('indexing')

@@ -6,6 +6,7 @@
 
 #include "actors/indexing/janitor.hpp"
 #include "actors/indexing/pipeline.hpp"
+#include "actors/indexing/purger.hpp"
 #include "actors/runtime/spawn.hpp"
 #include "base/join.hpp"
 #include "ingest/shard_log.hpp"
@@ -73,6 +74,7 @@ class IndexSupervisorState {
       config_.on_loaded();
     }
     tell(janitor_, MetadataChanged{metadata});
+    tell(purger_, MetadataChanged{metadata});
     if (!previous || previous->incarnation != metadata->incarnation) {
       handover_.reset();
       pipelines_.clear();
@@ -112,8 +114,9 @@ class IndexSupervisorState {
 
   void start_janitor() {
     const auto start = [this](Supervisor& generation) {
-      janitor_ = generation.spawn("janitor", spawn_janitor,
-                                  JanitorConfig{services(), config_.metastore, config_.index, metadata_});
+      const JanitorConfig config{services(), config_.metastore, config_.index, metadata_};
+      janitor_ = generation.spawn("janitor", spawn_janitor, config);
+      purger_ = generation.spawn("purger", spawn_purger, config);
     };
     housekeeping_.emplace(self_, Supervisor::Config{services().log, services().metrics, config_.index, {}, start});
   }
@@ -193,6 +196,7 @@ class IndexSupervisorState {
   IndexSupervisorConfig config_;
   MetadataPointer metadata_;  ///< Null until it is loaded.
   Janitor janitor_;
+  Purger purger_;
   std::optional<Supervisor> housekeeping_;
   std::map<std::string, Pipeline, std::less<>> pipelines_;
   std::optional<std::uint64_t> handover_;  ///< The revision for which the push pipeline is being replaced.

@@ -10,6 +10,7 @@ indexing_actors = declare_dependency(
     'pipeline.cpp',
     'pipeline_context.cpp',
     'publisher.cpp',
+    'purger.cpp',
     'push_source.cpp',
     'shard_recovery.cpp',
     'uploader.cpp',

@@ -142,7 +142,12 @@ Result<> run_node(const config::NodeConfig& config, std::string_view version) {
                                                          .pool = services.pools.search,
                                                          .threads = core_count(),
                                                          .max_concurrent_searches = config.max_concurrent_searches});
+  ingest::RecentIds recent_ids(clock);
   const std::shared_ptr<api::Router> router = api::make_router({.catalog = catalog,
+                                                                .metastore = writes,
+                                                                .storage = services.storage,
+                                                                .io = services.pools.io,
+                                                                .recent_ids = recent_ids,
                                                                 .ingest = writes,
                                                                 .search = *search,
                                                                 .parsing = services.pools.heavy,

@@ -32,6 +32,12 @@ class SearchActors final : public search::SearchService {
                                    {std::move(done), {ErrorKind::unavailable, "the search was cut short"}}});
   }
 
+  void open(const metastore::PublishedSplit& split, Callback<std::shared_ptr<const splitindex::Split>> done) override {
+    resources_.splits.open(split, resources_.pool, [done = std::move(done)](const Result<search::OpenSplit>& opened) {
+      done(opened.map([](const search::OpenSplit& open) { return open.split; }));
+    });
+  }
+
   [[nodiscard]] std::map<std::string, std::uint64_t> search_counts() const override {
     const std::scoped_lock lock(mutex_);
     return {counts_.begin(), counts_.end()};

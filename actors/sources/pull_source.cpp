@@ -105,7 +105,9 @@ class PullSourceState {
     }
     self_.offload(
         services().pools.heavy,
-        [chunk, format = format_] { return Result<sources::ParsedChunk>(parse_chunk(std::move(*chunk), format)); },
+        [chunk, format = format_, mapping = context_.metadata->settings.mapping] {
+          return Result<sources::ParsedChunk>(parse_chunk(std::move(*chunk), format, mapping));
+        },
         self_.or_quit([this, turn = &turns_.emplace_back(), batch, taken](sources::ParsedChunk parsed) mutable {
           batch.documents = std::move(parsed.documents);
           store_dead_letters(std::move(parsed.dead_letters), self_.or_quit([this, turn, batch, taken] {

@@ -4,12 +4,14 @@
 #include <deque>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <utility>
 
+#include "api/administration.hpp"
+#include "api/repeated_ids.hpp"
 #include "base/join.hpp"
 #include "ingest/partitioning.hpp"
-#include "metastore/layout.hpp"
-#include "splitindex/document/batch_builder.hpp"
+#include "mapping/parsing.hpp"
 
 namespace millrace::api {
 namespace {
@@ -32,6 +34,12 @@ struct Part {
   Callback<> done{};
 };
 
+/// Whatever became of an attempt to create an index, no document went into it.
+Error as_refusal_of_documents(Error failure) {
+  failure.kind = failure.kind == ErrorKind::unknown_outcome ? ErrorKind::unavailable : failure.kind;
+  return failure;
+}
+
 class IntakeRun : public std::enable_shared_from_this<IntakeRun> {
  public:
   IntakeRun(Call& call, IntakeSteps steps, ingest::Reservation reservation)
@@ -45,6 +53,69 @@ class IntakeRun : public std::enable_shared_from_this<IntakeRun> {
       return {};
     }
     intake_ = std::move(*intake);
+    std::vector<Result<NamedIndex>> found;
+    for (const std::string& name : intake_.indexes) {
+      found.push_back(find_destination(call_->services.catalog, name));
+    }
+    return create_missing(std::move(found));
+  }
+
+ private:
+  /// Goes on with a step on the parsing pool.
+  template <class Step>
+  void resume(Step step) {
+    call_->services.parsing.post([self = shared_from_this(), step = std::move(step)] { self->call_->attempt(step); });
+  }
+
+  /// A document cannot be parsed until its index has its mapping, which a template may give.
+  Result<> create_missing(std::vector<Result<NamedIndex>> found) {
+    std::set<std::uint32_t> missing;
+    for (const Intake::Document& document : intake_.documents) {
+      if (!document.failure && !found[document.index] && found[document.index].error().kind == ErrorKind::not_found) {
+        missing.insert(document.index);
+      }
+    }
+    if (missing.empty()) {
+      return guard_ids(found);
+    }
+    const Join<metastore::MetadataPointer> created(missing.size(), [self = shared_from_this(), found,
+                                                                    missing](auto made) mutable {
+      for (auto outcome = made.begin(); const std::uint32_t index : missing) {
+        found[index] =
+            outcome++->map([&](const auto& metadata) { return NamedIndex{self->intake_.indexes[index], metadata}; });
+      }
+      self->resume([run = self.get(), found] { return run->guard_ids(found); });
+    });
+    for (std::size_t place = 0; const std::uint32_t index : missing) {
+      create_index(call_->services, intake_.indexes[index], {query::Json::Kind::object},
+                   metastore::CreateIndex::IfExists::keep, created.place(place++));
+    }
+    return {};
+  }
+
+  Result<> guard_ids(const std::vector<Result<NamedIndex>>& found) {
+    std::vector<std::shared_ptr<const Error>> faults;
+    for (std::size_t index = 0; const Result<NamedIndex>& destination : found) {
+      destinations_.push_back(destination.value_or(NamedIndex{intake_.indexes[index], nullptr}));
+      intake_.indexes[index++] = destinations_.back().name;
+      faults.push_back(destination ? nullptr
+                                   : std::make_shared<const Error>(as_refusal_of_documents(destination.error())));
+    }
+    bool has_ids = false;
+    for (Intake::Document& document : intake_.documents) {
+      document.failure = document.failure ? document.failure : faults[document.index];
+      has_ids = has_ids || !document.id.empty();
+    }
+    if (!has_ids) {
+      return parse_and_store();
+    }
+    ids_ = std::make_shared<IdGuard>(intake_, destinations_);
+    ids_->claim(call_->services,
+                [self = shared_from_this()] { self->resume([run = self.get()] { return run->parse_and_store(); }); });
+    return {};
+  }
+
+  Result<> parse_and_store() {
     divide();
     parts_to_store_ = parts_.size();
     // Only the jobs and the callbacks that they hand on keep the run alive, so that a dropped job cannot leak it.
@@ -61,19 +132,18 @@ class IntakeRun : public std::enable_shared_from_this<IntakeRun> {
     return {};
   }
 
- private:
+  /// The copies of an id go in one part, where the first that parses is taken.
   void divide() {
     const std::size_t part_bytes = std::max(least_part_bytes, body_.text().size() / call_->services.parsing_threads);
-    std::vector<std::shared_ptr<const Error>> faults;
-    for (const std::string& index : intake_.indexes) {
-      const Result<> checked = metastore::check_index_name(index);
-      faults.push_back(checked ? nullptr : std::make_shared<const Error>(checked.error()));
-    }
     std::vector<Part*> last_parts(intake_.indexes.size());
+    std::vector<Part*> part_of(ids_ ? intake_.documents.size() : 0);
     for (std::uint32_t place = 0; place < intake_.documents.size(); ++place) {
-      Intake::Document& document = intake_.documents[place];
-      if (document.failure || faults[document.index]) {
-        document.failure = document.failure ? document.failure : faults[document.index];
+      const Intake::Document& document = intake_.documents[place];
+      if (document.failure) {
+        continue;
+      }
+      if (Part* earlier = ids_ ? part_of[ids_->first_copy_of(place)] : nullptr) {
+        earlier->documents.push_back(place);
         continue;
       }
       Part*& last = last_parts[document.index];
@@ -86,21 +156,26 @@ class IntakeRun : public std::enable_shared_from_this<IntakeRun> {
       }
       last->documents.push_back(place);
       last->bytes += document.json.size();
+      if (ids_) {
+        part_of[place] = last;
+      }
     }
   }
 
   void parse(Part& part) {
     const Result<> parsed = catching([&]() -> Result<> {
-      splitindex::BatchBuilder builder;
+      const metastore::IndexSettings& settings = destinations_[part.index].metadata->settings;
+      splitindex::BatchBuilder builder = mapping::make_batch_builder(settings.mapping);
+      std::vector<std::uint32_t> taken;
       for (const std::uint32_t place : part.documents) {
-        Intake::Document& document = intake_.documents[place];
-        if (Result<> added = builder.add(document.json, document.id); !added) {
-          document.failure = std::make_shared<const Error>(std::move(added.error()));
+        if (add(builder, place)) {
+          taken.push_back(place);
         }
       }
+      part.documents = std::move(taken);
       if (builder.document_count() > 0) {
         part.batch = std::move(builder).finish();
-        sort_by_partition(part, *part.batch);
+        sort_by_partition(part, *part.batch, settings);
       }
       return {};
     });
@@ -112,11 +187,23 @@ class IntakeRun : public std::enable_shared_from_this<IntakeRun> {
     }
   }
 
-  void sort_by_partition(Part& part, splitindex::DocumentBatch& batch) {
-    const auto index = call_->services.catalog.metadata(intake_.indexes[part.index]);
-    auto order = index ? ingest::sort_by_partition(batch, (*index)->settings) : std::vector<std::uint32_t>();
-    if (!order.empty()) {
-      std::erase_if(part.documents, [&](std::uint32_t place) { return intake_.documents[place].failure != nullptr; });
+  bool add(splitindex::BatchBuilder& builder, std::uint32_t place) {
+    Intake::Document& document = intake_.documents[place];
+    if (ids_ && !ids_->is_free(place)) {
+      return false;
+    }
+    Result<> added = builder.add(document.json, document.id);
+    if (!added) {
+      document.failure = std::make_shared<const Error>(std::move(added.error()));
+    } else if (ids_) {
+      ids_->taken(place);
+    }
+    return added.has_value();
+  }
+
+  static void sort_by_partition(Part& part, splitindex::DocumentBatch& batch,
+                                const metastore::IndexSettings& settings) {
+    if (std::vector<std::uint32_t> order = ingest::sort_by_partition(batch, settings); !order.empty()) {
       std::ranges::transform(order, order.begin(), [&](std::uint32_t row) { return part.documents[row]; });
       part.documents = std::move(order);
     }
@@ -155,6 +242,9 @@ class IntakeRun : public std::enable_shared_from_this<IntakeRun> {
   }
 
   void await_visibility() {
+    if (ids_) {
+      ids_->release();
+    }
     std::vector<bool> written(intake_.indexes.size());
     if (steps_.wait_until != Visibility::durable) {
       for (const Intake::Document& document : intake_.documents) {
@@ -163,7 +253,7 @@ class IntakeRun : public std::enable_shared_from_this<IntakeRun> {
     }
     // The documents are safe even if a wait fails, and a client that heard otherwise would send them twice.
     const Join<> visible(std::ranges::count(written, true), [self = shared_from_this()](const auto& /*outcomes*/) {
-      self->call_->services.parsing.post([self] { self->call_->attempt([&] { return self->reply(); }); });
+      self->resume([run = self.get()] { return run->reply(); });
     });
     const bool flush = steps_.wait_until == Visibility::published;
     const auto wait = flush ? &ingest::IngestService::flush : &ingest::IngestService::refresh;
@@ -190,6 +280,8 @@ class IntakeRun : public std::enable_shared_from_this<IntakeRun> {
   ingest::Reservation reservation_;
   http::Body body_;
   Intake intake_;
+  std::vector<NamedIndex> destinations_;  ///< One for each of the intake's indexes.
+  std::shared_ptr<IdGuard> ids_;          ///< Null if no document has an id of its own.
   std::deque<Part> parts_;
   std::atomic<std::size_t> parts_to_store_ = 0;
 };

@@ -5,6 +5,8 @@
 #include <map>
 #include <utility>
 
+#include "mapping/schema.hpp"
+
 namespace millrace::api {
 namespace {
 
@@ -15,8 +17,10 @@ using TimeSpans = decltype(query::Context::time_spans);
 SchemaPointer schema_of(const metastore::Catalog& catalog, std::string_view index) {
   static const SchemaPointer plain = query::unmapped_schema(metastore::IndexSettings().time_fields());
   const auto metadata = catalog.metadata(index);
-  return metadata && (*metadata)->settings.timestamp_field ? query::unmapped_schema((*metadata)->settings.time_fields())
-                                                           : plain;
+  if (!metadata || ((*metadata)->settings.mapping.is_empty() && !(*metadata)->settings.timestamp_field)) {
+    return plain;
+  }
+  return std::make_shared<mapping::MappedSchema>((*metadata)->settings.mapping, (*metadata)->settings.time_fields());
 }
 
 struct Plan {

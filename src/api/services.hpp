@@ -7,14 +7,21 @@
 #include "base/executor.hpp"
 #include "base/randomness.hpp"
 #include "ingest/ingest_service.hpp"
+#include "ingest/recent_ids.hpp"
 #include "metastore/catalog.hpp"
+#include "metastore/metastore_service.hpp"
 #include "search/search_service.hpp"
+#include "storage/storage.hpp"
 
 namespace millrace::api {
 
 /// What the endpoints ask of a node. All of it outlives the server and the pools' jobs.
 struct Services {
   metastore::Catalog& catalog;
+  metastore::MetastoreService& metastore;
+  storage::Storage& storage;
+  Executor& io;  ///< For calls to storage.
+  ingest::RecentIds& recent_ids;
   ingest::IngestService& ingest;
   search::SearchService& search;
   Executor& parsing;  ///< For documents, which give way to searches.

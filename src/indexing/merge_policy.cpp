@@ -20,7 +20,7 @@ double weight_of(const SplitMetadata& split, const config::IndexingConfig& confi
 
 bool may_be_merged(const SplitMetadata& split, const MergeScope& scope) {
   return scope.index.settings.merge && split.is_published() && weight_of(split, scope.config) < full_weight &&
-         !scope.set_aside.contains(split.id);
+         !scope.index.awaits_purge(split) && !scope.set_aside.contains(split.id);
 }
 
 /// Retention drops whole splits, so no merge may span more than a quarter of its period.

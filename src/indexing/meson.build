@@ -3,6 +3,7 @@ indexing = declare_dependency(
     'indexing',
     'garbage.cpp',
     'merge_policy.cpp',
+    'purge.cpp',
     'retention.cpp',
     'run_schedule.cpp',
     'split_factory.cpp',

@@ -98,7 +98,8 @@ class Draft {
   }
 
   Result<> write(const metastore::SplitAnnotation& annotation, const ByteSink& sink) {
-    const splitindex::WriteOptions options{to_json(annotation), factory_.settings.time_fields(), factory_.stop};
+    const splitindex::WriteOptions options{to_json(annotation), factory_.settings.time_fields(), factory_.stop,
+                                           factory_.left_out};
     splitindex::SplitSummary summary = TRY(splits_.empty() ? splitindex::write_split(batches_, options, sink)
                                                            : splitindex::merge_splits(splits_, options, sink));
     metadata_.id = factory_.randomness.unique_id();
@@ -207,6 +208,10 @@ Result<Package> SplitFactory::merge(std::span<const SplitMetadata> parents) cons
   deltas.erase(deltas.begin(), deltas.end() - std::min(deltas.size(), inherited_deltas));
   package.files.push_back(TRY(draft.write_to_scratch(deltas, package.parents)));
   return package;
+}
+
+Result<std::uint64_t> SplitFactory::count(const SplitMetadata& split, splitindex::Query query) const {
+  return count_matches(TRY(open_stored(storage, location.split_key(split.id), split.footer)), std::move(query));
 }
 
 Result<> SplitFactory::upload(const Package& package) const {

@@ -58,6 +58,7 @@ struct SplitFactory {
   std::shared_ptr<splitindex::PageCache> page_cache;
   std::string scratch_folder;
   std::stop_token stop;
+  splitindex::Query left_out = {splitindex::MatchNone{}};  ///< By `merge`.
 
   /// Each batch must have its first id and its time of arrival.
   [[nodiscard]] Result<Run> seal(std::span<const ingest::SourceBatch> batches) const;
@@ -69,6 +70,9 @@ struct SplitFactory {
 
   /// Reads published splits from storage. One that is missing is `damaged`.
   [[nodiscard]] Result<Package> merge(std::span<const metastore::SplitMetadata> parents) const;
+
+  /// How many documents of a published split match.
+  [[nodiscard]] Result<std::uint64_t> count(const metastore::SplitMetadata& split, splitindex::Query query) const;
 
   [[nodiscard]] Result<> upload(const Package& package) const;
 };

@@ -34,9 +34,7 @@ Result<Time> newest_time(const std::shared_ptr<const Split>& split, const metast
     newest = std::max(newest, Time(Duration(bounds.max.nanoseconds)));
     undated.must_not.push_back({splitindex::DateRange{bounds.field, {}}});
   }
-  SearchSpec spec;
-  spec.query = {std::move(undated)};
-  const bool has_undated = TRY(search(split, std::move(spec))).match_count > 0;
+  const bool has_undated = TRY(count_matches(split, {std::move(undated)})) > 0;
   return has_undated ? std::max(newest, metadata.provenance.last_arrival) : newest;
 }
 
@@ -73,6 +71,12 @@ Result<std::optional<std::vector<std::string>>> tags_of(const std::shared_ptr<co
 }
 
 }  // namespace
+
+Result<std::uint64_t> count_matches(const std::shared_ptr<const Split>& split, splitindex::Query query) {
+  SearchSpec spec;
+  spec.query = std::move(query);
+  return TRY(search(split, std::move(spec))).match_count;
+}
 
 Result<> survey(const std::shared_ptr<const Split>& split, const metastore::IndexSettings& settings,
                 metastore::SplitMetadata& metadata) {

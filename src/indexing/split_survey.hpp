@@ -13,4 +13,7 @@ namespace millrace::indexing {
 Result<> survey(const std::shared_ptr<const splitindex::Split>& split, const metastore::IndexSettings& settings,
                 metastore::SplitMetadata& metadata);
 
+/// The split's file must never answer that it would have to wait.
+Result<std::uint64_t> count_matches(const std::shared_ptr<const splitindex::Split>& split, splitindex::Query query);
+
 }  // namespace millrace::indexing

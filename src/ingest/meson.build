@@ -4,10 +4,11 @@ ingest = declare_dependency(
     'append_queue.cpp',
     'byte_budget.cpp',
     'partitioning.cpp',
+    'recent_ids.cpp',
     'segment.cpp',
     'shard_log.cpp',
     'source_batch.cpp',
-    dependencies: [metastore, dependency('liblz4')],
+    dependencies: [metastore, dependency('absl_flat_hash_set'), dependency('liblz4')],
   ),
   dependencies: metastore,
 )

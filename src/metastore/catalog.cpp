@@ -46,6 +46,11 @@ std::shared_ptr<const std::vector<std::string>> Catalog::names() const {
   return names_;
 }
 
+std::shared_ptr<const AliasTable> Catalog::aliases() const {
+  const std::lock_guard lock(mutex_);
+  return aliases_;
+}
+
 Result<SnapshotPointer> Catalog::snapshot(std::string_view index) const {
   const std::lock_guard lock(mutex_);
   return look_up(index);
@@ -75,6 +80,7 @@ Result<MetadataPointer> Catalog::metadata(std::string_view index) const {
 void Catalog::set_metadata(const std::string& index, MetadataPointer metadata) {
   const Result<SnapshotPointer> shown = snapshot(index);
   SplitsPointer splits = published_splits(index, *metadata, shown ? (*shown)->splits : nullptr);
+  std::shared_ptr<const Deletions> deletions = pending_deletions(index, *metadata);
   update(index, [&](Entry& entry) {
     if (!entry.metadata || !metadata->exists()) {
       entry.failure.reset();
@@ -82,6 +88,7 @@ void Catalog::set_metadata(const std::string& index, MetadataPointer metadata) {
     entry.replaying = entry.replaying && metadata->exists();
     entry.metadata.swap(metadata);
     entry.splits.swap(splits);
+    entry.deletions.swap(deletions);
   });
 }
 
@@ -132,19 +139,20 @@ void Catalog::Entry::take_snapshot(const std::string& name) {
   for (const FreshRun& run : runs) {
     fresh_bytes += run.size;
   }
-  snapshot = std::make_shared<const IndexSnapshot>(IndexSnapshot{name, metadata->revision, splits, runs});
+  snapshot = std::make_shared<const IndexSnapshot>(IndexSnapshot{name, metadata->revision, splits, runs, deletions});
 }
 
 void Catalog::update(const std::string& index, const std::function<void(Entry&)>& change) {
   std::unique_lock lock(mutex_);
   Entry& entry = entries_[index];
   const SnapshotPointer previous = entry.snapshot;  // Freed after the lock is released.
+  const MetadataPointer before = entry.metadata;
   const bool was_listed = entry.is_listed();
   fresh_bytes_ -= entry.fresh_bytes;
   change(entry);
   entry.take_snapshot(index);
   fresh_bytes_ += entry.fresh_bytes;
-  if (entry.is_listed() != was_listed) {
+  if (entry.is_listed() != was_listed || (entry.metadata && (!before || before->aliases != entry.metadata->aliases))) {
     list_names();
   }
   std::vector<Callback<SnapshotPointer>> waiters;
@@ -160,11 +168,16 @@ void Catalog::update(const std::string& index, const std::function<void(Entry&)>
 
 void Catalog::list_names() {
   std::vector<std::string> names;
+  AliasTable aliases;
   for (const auto& [name, entry] : entries_) {
     if (entry.is_listed()) {
       names.push_back(name);
     }
+    for (const auto& [alias, options] : entry.metadata ? entry.metadata->aliases : Aliases()) {
+      aliases[alias].push_back(name);
+    }
   }
+  aliases_ = std::make_shared<const AliasTable>(std::move(aliases));
   names_ = std::make_shared<const std::vector<std::string>>(std::move(names));
 }
 

@@ -12,6 +12,7 @@
 
 #include "base/completion.hpp"
 #include "base/result.hpp"
+#include "metastore/deletion.hpp"
 #include "metastore/index_metadata.hpp"
 #include "metastore/snapshot_holds.hpp"
 #include "splitindex/file/split.hpp"
@@ -41,9 +42,13 @@ struct IndexSnapshot {
   std::uint64_t revision = 0;
   std::shared_ptr<const std::vector<PublishedSplit>> splits;  ///< Oldest first. Never null.
   std::vector<FreshRun> runs;                                 ///< Oldest first.
+  std::shared_ptr<const Deletions> deletions = {};            ///< Null if no split holds deleted documents.
 };
 
 using SnapshotPointer = std::shared_ptr<const IndexSnapshot>;
+
+/// The indexes that have each alias, in ascending order.
+using AliasTable = std::map<std::string, std::vector<std::string>, std::less<>>;
 
 /// What this node can search. The write path keeps it up to date, and searches read it without asking any actor.
 /// Thread-safe; no call blocks for longer than it takes to update a map.
@@ -51,6 +56,8 @@ class Catalog {
  public:
   /// The indexes that exist, whatever their state, in ascending order.
   [[nodiscard]] std::shared_ptr<const std::vector<std::string>> names() const;
+
+  [[nodiscard]] std::shared_ptr<const AliasTable> aliases() const;
 
   /// Fails as `not_found`, as `unavailable` while the index replays its log, or with what is wrong with the index.
   [[nodiscard]] Result<SnapshotPointer> snapshot(std::string_view index) const;
@@ -87,6 +94,7 @@ class Catalog {
   struct Entry {
     MetadataPointer metadata;
     std::shared_ptr<const std::vector<PublishedSplit>> splits;
+    std::shared_ptr<const Deletions> deletions;
     std::vector<FreshRun> runs;
     bool replaying = false;
     std::optional<Error> failure;
@@ -105,6 +113,7 @@ class Catalog {
   mutable std::mutex mutex_;
   std::map<std::string, Entry, std::less<>> entries_;
   std::shared_ptr<const std::vector<std::string>> names_ = std::make_shared<std::vector<std::string>>();
+  std::shared_ptr<const AliasTable> aliases_ = std::make_shared<AliasTable>();
   std::uint64_t fresh_bytes_ = 0;
 };
 

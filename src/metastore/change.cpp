@@ -4,6 +4,8 @@
 #include <set>
 #include <utility>
 
+#include "mapping/checks.hpp"
+#include "metastore/deletion.hpp"
 #include "metastore/layout.hpp"
 
 namespace millrace::metastore {
@@ -32,6 +34,7 @@ class Editor {
     index_.incarnation = create.incarnation;
     index_.created_at = now_;
     index_.settings = create.settings;
+    index_.aliases = create.aliases;
     index_.sources[std::string(push_source_id)].type = SourceType::push;
     align_shard_table(index_);
     return {};
@@ -40,6 +43,23 @@ class Editor {
   Result<> operator()(const UpdateIndex& update) {
     TRY(check_exists());
     index_.settings = update.settings;
+    return {};
+  }
+
+  Result<> operator()(const ExtendMapping& extend) {
+    TRY(check_exists());
+    index_.settings.mapping = TRY(mapping::extended(*index_.settings.mapping, *extend.more));
+    return {};
+  }
+
+  Result<> operator()(const ChangeAliases& change) {
+    TRY(check_exists());
+    for (const std::string& name : change.removed) {
+      index_.aliases.erase(name);
+    }
+    for (const auto& [name, alias] : change.added) {
+      index_.aliases.insert_or_assign(name, alias);
+    }
     return {};
   }
 
@@ -56,6 +76,7 @@ class Editor {
     TRY(retire_for({}));
     index_.created_at = {};
     index_.settings = {};
+    index_.aliases.clear();
     index_.sources.clear();
     return {};
   }
@@ -198,6 +219,7 @@ class Editor {
     }
     for (const auto split : splits) {
       set_state(*split, SplitState::published);
+      split->purged_up_to = index_.last_delete_task();
     }
     return {};
   }
@@ -207,13 +229,16 @@ class Editor {
     const std::set<SplitIterator> parents = TRY(splits_in_state(publish.parents, SplitState::published));
     const std::string& source_id = merged->provenance.source_id;
     std::uint64_t document_count = 0;
+    std::uint64_t purged_up_to = index_.last_delete_task();
     for (const auto parent : parents) {
       if (source_id != compacted_source_id && parent->provenance.source_id != source_id) {
         return fail(ErrorKind::invalid_argument, "split {} does not belong to source [{}]", parent->id, source_id);
       }
       document_count += parent->document_count;
+      purged_up_to = std::min(purged_up_to, parent->purged_up_to);
     }
-    if (parents.empty() || merged->document_count != document_count) {
+    const bool is_purge = merged->purged_up_to > purged_up_to && merged->document_count < document_count;
+    if (parents.empty() || (merged->document_count != document_count && !is_purge)) {
       return fail(ErrorKind::internal, "split {} has {} documents in place of {}", merged->id, merged->document_count,
                   document_count);
     }
@@ -221,6 +246,7 @@ class Editor {
       set_state(*parent, SplitState::marked_for_deletion);
     }
     set_state(*merged, SplitState::published);
+    merged->purged_up_to = std::max(merged->purged_up_to, purged_up_to);
     std::iter_swap(merged, *parents.begin());
     return {};
   }
@@ -259,6 +285,30 @@ class Editor {
     return {};
   }
 
+  Result<> operator()(const AddDeleteTask& add) {
+    TRY(check_exists());
+    const auto is_pending = [](const DeleteTask& task) { return !task.finished_at; };
+    if (std::cmp_greater_equal(std::ranges::count_if(index_.delete_tasks, is_pending), max_pending_delete_tasks)) {
+      return fail(ErrorKind::unavailable, "the index has {} unfinished delete tasks", max_pending_delete_tasks);
+    }
+    DeleteTask task = add.task;
+    task.number = index_.last_delete_task() + 1;
+    task.mapping = index_.settings.mapping;
+    task.time_fields = index_.settings.time_fields();
+    TRY(query_of(task, {}));
+    index_.delete_tasks.push_back(std::move(task));
+    return {};
+  }
+
+  Result<> operator()(const RecordPurge& purge) {
+    TRY((*this)(MarkSplits{purge.emptied}));
+    const std::set<std::string_view> ids(purge.untouched.begin(), purge.untouched.end());
+    for (SplitMetadata& split : index_.splits) {
+      split.purged_up_to = std::max(split.purged_up_to, ids.contains(split.id) ? purge.task : 0);
+    }
+    return {};
+  }
+
  private:
   using SplitIterator = std::vector<SplitMetadata>::iterator;
 
@@ -272,6 +322,7 @@ class Editor {
                                                                                    index_.shards_of(push_source_id)};
     index_.shard_table.clear();
     index_.splits.clear();
+    index_.delete_tasks.clear();
     return {};
   }
 
@@ -365,7 +416,9 @@ Result<> apply_change(IndexMetadata& index, const Change& change, Time now) {
   if (!change.incarnation.empty() && change.incarnation != index.incarnation) {
     return fail(ErrorKind::not_found, "the index has been deleted or cleared");
   }
-  return std::visit(Editor(index, now), change.operation);
+  TRY(std::visit(Editor(index, now), change.operation));
+  finish_delete_tasks(index, now);
+  return {};
 }
 
 }  // namespace millrace::metastore

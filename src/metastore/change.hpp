@@ -25,10 +25,21 @@ struct CreateIndex {
   std::string incarnation;
   IndexSettings settings = {};
   IfExists if_exists = IfExists::fail;  ///< The failure is a `conflict`.
+  Aliases aliases = {};
 };
 
 struct UpdateIndex {
   IndexSettings settings;
+};
+
+/// Lays more fields over the mapping.
+struct ExtendMapping {
+  mapping::MappingPointer more;
+};
+
+struct ChangeAliases {
+  Aliases added;
+  std::vector<std::string> removed = {};
 };
 
 /// Starts a new incarnation with the same settings and sources, which read from their beginnings again.
@@ -151,10 +162,24 @@ struct ForgetGarbage {
   std::vector<std::string> incarnations;
 };
 
-using Operation =
-    std::variant<Read, CreateIndex, UpdateIndex, ClearIndex, DeleteIndex, AddSource, UpdateSource, ToggleSource,
-                 ResetSource, DeleteSource, OpenShards, AcquireShards, CloseShard, DeleteShards, PruneShards,
-                 StageSplits, PublishSplits, PublishMerge, MarkSplits, AbandonSplits, ForgetGarbage>;
+// Deleting documents.
+
+/// Gives the task its number, and the mapping and time fields that the index has now.
+struct AddDeleteTask {
+  DeleteTask task;
+};
+
+/// Records what a look at splits has shown of the documents that the tasks up to this one delete.
+struct RecordPurge {
+  std::uint64_t task = 0;
+  std::vector<std::string> untouched;  ///< These have none,
+  std::vector<std::string> emptied;    ///< and these no others.
+};
+
+using Operation = std::variant<Read, CreateIndex, UpdateIndex, ClearIndex, DeleteIndex, AddSource, UpdateSource,
+                               ToggleSource, ResetSource, DeleteSource, OpenShards, AcquireShards, CloseShard,
+                               DeleteShards, PruneShards, StageSplits, PublishSplits, PublishMerge, MarkSplits,
+                               AbandonSplits, ForgetGarbage, ExtendMapping, ChangeAliases, AddDeleteTask, RecordPurge>;
 
 struct Change {
   Operation operation;

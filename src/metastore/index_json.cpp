@@ -11,10 +11,19 @@
 #include <optional>
 #include <span>
 
+#include "metastore/mapping_json.hpp"
+
 namespace millrace::metastore {
 namespace {
 
 constexpr std::uint64_t format_version = 1;
+
+using metastore::names_of;
+
+std::span<const std::string_view> names_of(DeleteTask::Language /*language*/) {
+  static constexpr std::array<std::string_view, 2> names{"elastic", "quickwit"};
+  return names;
+}
 
 std::span<const std::string_view> names_of(SourceType /*type*/) {
   static constexpr std::array<std::string_view, 4> names{"push", "file", "file_notifications", "kafka"};
@@ -36,12 +45,14 @@ void for_each_field(Record& record, Field field) {
     field("incarnation", record.incarnation);
     field("created_at", record.created_at);
     field("settings", record.settings);
+    field("aliases", record.aliases);
     field("sources", record.sources);
     field("shard_table", record.shard_table);
     field("splits", record.splits);
+    field("delete_tasks", record.delete_tasks);
     field("retired_incarnations", record.retired_incarnations);
   } else if constexpr (std::same_as<Type, IndexSettings>) {
-    field("field_mappings", record.field_mappings);
+    field("mapping", record.mapping);
     field("timestamp_field", record.timestamp_field);
     field("tag_fields", record.tag_fields);
     field("partition_fields", record.partition_fields);
@@ -51,6 +62,16 @@ void for_each_field(Record& record, Field field) {
     field("maturation_period", record.maturation_period);
     field("merge", record.merge);
     field("retention", record.retention);
+  } else if constexpr (std::same_as<Type, Alias>) {
+    field("takes_writes", record.takes_writes);
+  } else if constexpr (std::same_as<Type, DeleteTask>) {
+    field("number", record.number);
+    field("language", record.language);
+    field("request", record.request);
+    field("created_at", record.created_at);
+    field("finished_at", record.finished_at);
+    field("mapping", record.mapping);
+    field("time_fields", record.time_fields);
   } else if constexpr (std::same_as<Type, Retention>) {
     field("period", record.period);
     field("max_bytes", record.max_bytes);
@@ -69,6 +90,7 @@ void for_each_field(Record& record, Field field) {
     field("time_bounds", record.time_bounds);
     field("newest_time", record.newest_time);
     field("tags", record.tags);
+    field("purged_up_to", record.purged_up_to);
     field("provenance", record.provenance);
   } else if constexpr (std::same_as<Type, Provenance>) {
     field("source_id", record.source_id);
@@ -184,6 +206,8 @@ class Writer {
       write(value.count());
     } else if constexpr (Optional<T>) {
       value ? write(*value) : static_cast<void>(json_.Null());
+    } else if constexpr (std::same_as<T, mapping::MappingPointer>) {
+      write(*value);
     } else if constexpr (std::is_enum_v<T>) {
       write(names_of(value)[static_cast<std::size_t>(value)]);
     } else if constexpr (List<T>) {
@@ -213,6 +237,13 @@ class Writer {
       for (const auto& [key, item] : value) {
         member(key, item);
       }
+    } else if constexpr (MappingPart<T>) {
+      static const T defaults;
+      for_each_member<T>([&](const char* name, auto part) {
+        if (value.*part != defaults.*part) {
+          member(name, value.*part);
+        }
+      });
     } else {
       for_each_field(value, member);
     }
@@ -264,6 +295,17 @@ class Reader {
       return json.IsArray() && std::all_of(json.Begin(), json.End(), read_item);
     } else if constexpr (Map<T>) {
       return json.IsObject() && read_entries(json, into);
+    } else if constexpr (std::same_as<T, mapping::MappingPointer>) {
+      mapping::Mapping parts;
+      const bool good = read(json, parts);
+      into = mapping::MappingPointer(std::move(parts));
+      return good;
+    } else if constexpr (MappingPart<T>) {
+      bool good = json.IsObject();
+      for_each_member<T>([&](const char* name, auto part) {
+        good = good && (!json.HasMember(name) || read_field(json, name, into.*part));
+      });
+      return good;
     } else {
       bool good = true;
       for_each_field(into, [&](const char* name, auto& member) { good = good && read_field(json, name, member); });

@@ -9,6 +9,7 @@
 
 #include "base/clock.hpp"
 #include "metastore/checkpoint.hpp"
+#include "metastore/delete_task.hpp"
 #include "metastore/index_settings.hpp"
 #include "metastore/split_metadata.hpp"
 
@@ -44,6 +45,15 @@ struct RetiredIncarnation {
   bool operator==(const RetiredIncarnation&) const = default;
 };
 
+/// Another name for an index, which it may share with others.
+struct Alias {
+  std::optional<bool> takes_writes;  ///< If not said, it does while no other index has the alias.
+
+  bool operator==(const Alias&) const = default;
+};
+
+using Aliases = std::map<std::string, Alias, std::less<>>;
+
 struct PublishedTotals {
   std::uint64_t splits = 0;
   std::uint64_t documents = 0;
@@ -58,15 +68,24 @@ struct IndexMetadata {
   std::string incarnation;  ///< Empty unless the index exists.
   Time created_at;
   IndexSettings settings;
+  Aliases aliases;
   std::map<std::string, Source, std::less<>> sources;
   /// An entry, even an empty one, for each source that `uses_shards`.
   std::map<std::string, Shards, std::less<>> shard_table;
-  std::vector<SplitMetadata> splits;  ///< Oldest first; a merged split takes the place of its first parent.
+  std::vector<SplitMetadata> splits;     ///< Oldest first; a merged split takes the place of its first parent.
+  std::vector<DeleteTask> delete_tasks;  ///< Oldest first.
 
   std::map<std::string, RetiredIncarnation> retired_incarnations;
 
   [[nodiscard]] bool exists() const { return !incarnation.empty(); }
   [[nodiscard]] PublishedTotals published_totals() const;
+
+  [[nodiscard]] std::uint64_t last_delete_task() const { return delete_tasks.empty() ? 0 : delete_tasks.back().number; }
+
+  /// Whether a split is published and may hold deleted documents.
+  [[nodiscard]] bool awaits_purge(const SplitMetadata& split) const {
+    return split.is_published() && split.purged_up_to < last_delete_task();
+  }
 
   /// These give null if there is none.
   [[nodiscard]] const Source* find_source(std::string_view source_id) const;

@@ -4,6 +4,7 @@ metastore = declare_dependency(
     'catalog.cpp',
     'change.cpp',
     'checkpoint.cpp',
+    'deletion.cpp',
     'index_file.cpp',
     'index_json.cpp',
     'index_metadata.cpp',
@@ -11,7 +12,7 @@ metastore = declare_dependency(
     'leases.cpp',
     'snapshot_holds.cpp',
     'tags.cpp',
-    dependencies: [storage, splitindex, dependency('RapidJSON')],
+    dependencies: [mapping, storage, dependency('RapidJSON')],
   ),
-  dependencies: [storage, splitindex],
+  dependencies: [mapping, storage],
 )

@@ -37,6 +37,7 @@ struct SplitMetadata {
   std::vector<splitindex::TimeBounds> time_bounds;
   Time newest_time;  ///< Of any document: the date in its time field or, if it has none, its arrival.
   Tags tags;
+  std::uint64_t purged_up_to = 0;  ///< It has no document that this delete task, or an earlier one, deletes.
 
   [[nodiscard]] std::uint64_t size() const { return footer.end(); }
   [[nodiscard]] bool is_published() const { return state == SplitState::published; }

@@ -36,7 +36,8 @@ Result<std::string> Context::column(std::string_view name) {
   if (name == "_id" || name == "_index" || name.find('*') != std::string_view::npos) {
     return fail(ErrorKind::unsupported, "sorting or aggregating by [{}] is not supported", name);
   }
-  return TRY(field(name)).path;
+  const Field found = TRY(field(name));
+  return found.column.empty() ? found.path : found.column;
 }
 
 std::string_view Context::index() {

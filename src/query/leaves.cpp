@@ -164,6 +164,9 @@ Result<Query> exists(const Field& field) {
 }
 
 Result<Query> equals(const Field& field, const std::string& text, bool case_insensitive) {
+  if (field.answers) {
+    return field.answers->equals(text, case_insensitive);
+  }
   if (field.kind == Kind::index_name) {
     return all_or_none(fits_glob(case_insensitive ? absl::AsciiStrToLower(text) : text, field.path));
   }
@@ -181,6 +184,9 @@ Result<Query> equals(const Field& field, const std::string& text, bool case_inse
 }
 
 Result<Query> among(const Field& field, std::vector<std::string> texts, Context& context) {
+  if (field.answers) {
+    return field.answers->among(std::move(texts), context);
+  }
   if (texts.size() > max_terms) {
     return fail(ErrorKind::invalid_argument, "a list has more than the limit of {} values", max_terms);
   }
@@ -213,6 +219,9 @@ Result<Query> among(const Field& field, std::vector<std::string> texts, Context&
 }
 
 Result<Query> resembles(const Field& field, const std::string& text, const Fuzziness& fuzziness) {
+  if (field.answers) {
+    return field.answers->resembles(text, fuzziness);
+  }
   if (field.kind == Kind::id || field.kind == Kind::index_name) {
     return fail(ErrorKind::unsupported, "[fuzziness] is not supported on [_id] or [_index]");
   }
@@ -224,6 +233,9 @@ Result<Query> resembles(const Field& field, const std::string& text, const Fuzzi
 }
 
 Result<Query> matches(const Field& field, const std::string& text, const TextMatch& how) {
+  if (field.answers) {
+    return field.answers->matches(text, how);
+  }
   if (!has_words(field)) {
     if (how.last_is_prefix) {
       return fits(field, PatternSyntax::prefix, text);
@@ -241,11 +253,17 @@ Result<Query> matches(const Field& field, const std::string& text, const TextMat
 }
 
 Result<Query> fits(const Field& field, PatternSyntax syntax, const std::string& pattern, bool case_insensitive) {
+  if (field.answers) {
+    return field.answers->fits(syntax, pattern, case_insensitive);
+  }
   return pattern_leaves(field, {field.path, syntax, pattern, TextPattern::Scope::whole_value, case_insensitive},
                         field.kind == Kind::text ? std::optional(case_insensitive) : std::nullopt);
 }
 
 Result<Query> fits_value_or_word(const Field& field, PatternSyntax syntax, const std::string& pattern) {
+  if (field.answers) {
+    return field.answers->fits(syntax, pattern, false);
+  }
   return pattern_leaves(field, {field.path, syntax, pattern}, has_words(field) ? std::optional(true) : std::nullopt);
 }
 

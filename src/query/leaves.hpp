@@ -74,4 +74,20 @@ Result<splitindex::Query> fits_value_or_word(const Field& field, PatternSyntax s
 Result<splitindex::Query> within(const Field& field, const splitindex::Interval<const Json*>& bounds,
                                  const DateDialect& dates);
 
+/// The same questions, for a field that a mapping gives a meaning of its own. Thread-safe.
+class Answers {
+ public:
+  using Answer = Result<splitindex::Query>;
+
+  virtual ~Answers() = default;
+
+  [[nodiscard]] virtual Answer equals(const std::string& text, bool case_insensitive) const = 0;
+  [[nodiscard]] virtual Answer among(std::vector<std::string> texts, Context& context) const = 0;
+  [[nodiscard]] virtual Answer resembles(const std::string& text, const Fuzziness& fuzziness) const = 0;
+  [[nodiscard]] virtual Answer matches(const std::string& text, const TextMatch& how) const = 0;
+  [[nodiscard]] virtual Answer fits(PatternSyntax syntax, const std::string& pattern, bool case_insensitive) const = 0;
+  [[nodiscard]] virtual Answer within(const splitindex::Interval<const Json*>& bounds,
+                                      const DateDialect& dates) const = 0;
+};
+
 }  // namespace millrace::query

@@ -73,6 +73,9 @@ Result<Query> within(const Field& field, const Interval<const Json*>& bounds, co
   if (!bounds.lower && !bounds.upper) {
     return exists(field);
   }
+  if (field.answers) {
+    return field.answers->within(bounds, dates);
+  }
   if (field.kind == Field::Kind::id || field.kind == Field::Kind::index_name) {
     return fail(ErrorKind::unsupported, "a range is not supported on [_id] or [_index]");
   }

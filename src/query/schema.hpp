@@ -10,6 +10,8 @@
 
 namespace millrace::query {
 
+class Answers;
+
 /// A field as questions see it. `leaves.hpp` has what each question means for each kind.
 struct Field {
   enum class Kind : std::uint8_t {
@@ -22,7 +24,9 @@ struct Field {
 
   std::string path;
   Kind kind = Kind::dynamic;
-  float boost = 1;  ///< As in `title^2`.
+  float boost = 1;                              ///< As in `title^2`.
+  std::shared_ptr<const Answers> answers = {};  ///< If set, it answers in place of `leaves.hpp`.
+  std::string column = {};                      ///< What to sort and aggregate by, if not `path`.
 };
 
 /// What is known of the fields of an index. Every name in a request is looked up here. Immutable.

@@ -10,6 +10,20 @@ namespace millrace::search {
 
 using splitindex::LeafResult;
 
+namespace {
+
+Result<SpecPointer> without_deleted(const SpecPointer& spec, const metastore::IndexSnapshot& snapshot,
+                                    const std::string& split_id) {
+  if (!snapshot.deletions || !snapshot.deletions->contains(split_id)) {
+    return spec;
+  }
+  const auto narrowed = std::make_shared<splitindex::SearchSpec>(*spec);
+  narrowed->query = {splitindex::Boolean{{spec->query}, {TRY(*snapshot.deletions->at(split_id))}, {}}};
+  return narrowed;
+}
+
+}  // namespace
+
 IndexSearch::IndexSearch(LeafResources& resources, LeafTerms terms, metastore::SnapshotPointer snapshot,
                          SpecPointer spec)
     : resources_(resources), terms_(std::move(terms)), snapshot_(std::move(snapshot)), spec_(std::move(spec)) {
@@ -56,24 +70,29 @@ void IndexSearch::open(Candidate candidate, const Callback<SplitFindings>& done)
     return;
   }
   if (candidate.fresh != nullptr) {
-    search_slices({candidate.fresh->split}, done);
+    search_slices({candidate.fresh->split}, spec_, done);
+    return;
+  }
+  const Result<SpecPointer> spec = without_deleted(spec_, *snapshot_, candidate.published->id);
+  if (!spec) {
+    done(fail(spec.error()));
     return;
   }
   // `done` keeps this object alive.
-  resources_.splits.open(*candidate.published, resources_.pool, [this, done](const Result<OpenSplit>& split) {
-    split ? search_slices(*split, done) : done(fail(split.error()));
+  resources_.splits.open(*candidate.published, resources_.pool, [this, spec, done](const Result<OpenSplit>& split) {
+    split ? search_slices(*split, *spec, done) : done(fail(split.error()));
   });
 }
 
-void IndexSearch::search_slices(const OpenSplit& split, Callback<SplitFindings> done) {
-  const std::uint32_t count = splitindex::slice_count(*split.split, *spec_, resources_.threads);
+void IndexSearch::search_slices(const OpenSplit& split, const SpecPointer& spec, Callback<SplitFindings> done) {
+  const std::uint32_t count = splitindex::slice_count(*split.split, *spec, resources_.threads);
   const Join<LeafResult> slices(count, [split, done = std::move(done)](std::vector<Result<LeafResult>> outcomes) {
     done(all_values(std::move(outcomes)).map([&](std::vector<LeafResult> all) {
       return SplitFindings{split, std::move(all)};
     }));
   });
-  const auto search = [this, split, slices, count](std::uint32_t index) {
-    const auto task = std::make_shared<splitindex::LeafSearch>(split.split, spec_, splitindex::Slice{index, count});
+  const auto search = [this, split, spec, slices, count](std::uint32_t index) {
+    const auto task = std::make_shared<splitindex::LeafSearch>(split.split, spec, splitindex::Slice{index, count});
     drive(task, split.object, resources_.pool, terms_.stop, [task, done = slices.place(index)](Result<> outcome) {
       done(std::move(outcome).map([&] { return task->take_result(); }));
     });

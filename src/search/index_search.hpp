@@ -69,7 +69,7 @@ class IndexSearch : public std::enable_shared_from_this<IndexSearch> {
   };
 
   void open(Candidate candidate, const Callback<SplitFindings>& done);
-  void search_slices(const OpenSplit& split, Callback<SplitFindings> done);
+  void search_slices(const OpenSplit& split, const SpecPointer& spec, Callback<SplitFindings> done);
   void record(std::size_t place, Result<SplitFindings> outcome, const Completion<>& done);
 
   LeafResources& resources_;

@@ -71,6 +71,10 @@ class SearchService {
   /// it takes to write the result out.
   virtual void search(Search search, Callback<SearchResult> done) = 0;
 
+  /// Opens a split as a search would. `done` runs within this call, or else as that of a search does.
+  virtual void open(const metastore::PublishedSplit& split,
+                    Callback<std::shared_ptr<const splitindex::Split>> done) = 0;
+
   /// How many searches each index has had since the node started.
   [[nodiscard]] virtual std::map<std::string, std::uint64_t> search_counts() const = 0;
 };

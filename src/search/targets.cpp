@@ -3,6 +3,7 @@
 #include <absl/strings/str_split.h>
 
 #include <algorithm>
+#include <set>
 
 #include "query/glob.hpp"
 
@@ -15,12 +16,18 @@ tl::unexpected<Error> no_such_index(std::string_view name) {
   return fail(ErrorKind::not_found, "no such index [{}]", name);
 }
 
-/// Marks the names that a pattern fits, and tells whether there were any.
-bool mark_fitting(const std::vector<std::string>& names, std::string_view pattern, Choice choice,
-                  std::vector<Choice>& choices) {
+/// Marks the indexes that a pattern fits, by their own names or by an alias, and tells whether there were any.
+bool mark_fitting(const std::vector<std::string>& names, const metastore::AliasTable& aliases, std::string_view pattern,
+                  Choice choice, std::vector<Choice>& choices) {
+  std::set<std::string_view> aliased;
+  for (const auto& [alias, indexes] : aliases) {
+    if (query::fits_glob(pattern, alias)) {
+      aliased.insert(indexes.begin(), indexes.end());
+    }
+  }
   bool any = false;
   for (std::size_t place = 0; place < names.size(); ++place) {
-    if (query::fits_glob(pattern, names[place])) {
+    if (query::fits_glob(pattern, names[place]) || aliased.contains(names[place])) {
       choices[place] = choice == Choice::left_out ? choice : std::max(choice, choices[place]);
       any = true;
     }
@@ -33,17 +40,18 @@ bool mark_fitting(const std::vector<std::string>& names, std::string_view patter
 Result<std::vector<Target>> select_targets(const metastore::Catalog& catalog, std::string_view expression,
                                            Leniency leniency) {
   const auto names = catalog.names();
+  const auto aliases = catalog.aliases();
   std::vector<Choice> choices(names->size());
   const std::string parts(expression.empty() || expression == "_all" ? "*" : expression);
   for (const absl::string_view piece : absl::StrSplit(parts, ',', absl::SkipEmpty())) {
     const std::string_view part(piece.data(), piece.size());
     if (part.starts_with('-')) {
-      mark_fitting(*names, part.substr(1), Choice::left_out, choices);
+      mark_fitting(*names, *aliases, part.substr(1), Choice::left_out, choices);
       continue;
     }
     const bool is_pattern = part.find('*') != std::string_view::npos;
     const Choice choice = is_pattern || leniency.missing_names ? Choice::optional : Choice::required;
-    if (!mark_fitting(*names, part, choice, choices) &&
+    if (!mark_fitting(*names, *aliases, part, choice, choices) &&
         !(is_pattern ? leniency.empty_patterns : leniency.missing_names)) {
       return no_such_index(part);
     }

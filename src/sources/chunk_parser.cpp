@@ -6,7 +6,7 @@
 
 #include <utility>
 
-#include "splitindex/document/batch_builder.hpp"
+#include "mapping/parsing.hpp"
 
 namespace millrace::sources {
 namespace {
@@ -23,7 +23,8 @@ std::string_view trim(std::string_view text) {
 
 class DocumentMaker {
  public:
-  explicit DocumentMaker(InputFormat format) : format_(format) {}
+  DocumentMaker(InputFormat format, const mapping::MappingPointer& mapping)
+      : format_(format), builder_(mapping::make_batch_builder(mapping)) {}
 
   Result<> add(std::string_view padded_text) {
     if (padded_text.size() > max_record_bytes) {
@@ -65,9 +66,9 @@ class DocumentMaker {
 
 }  // namespace
 
-ParsedChunk parse_chunk(Chunk chunk, InputFormat format) {
+ParsedChunk parse_chunk(Chunk chunk, InputFormat format, const mapping::MappingPointer& mapping) {
   chunk.bytes.append(splitindex::json_padding, ' ');
-  DocumentMaker maker(format);
+  DocumentMaker maker(format, mapping);
   for (const Chunk::Record& record : chunk.records) {
     const std::string_view text = record.size > max_record_bytes ? chunk.text(record) : trim(chunk.text(record));
     if (Result<> added = maker.add(text); !added) {

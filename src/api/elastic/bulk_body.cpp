@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "metastore/layout.hpp"
 #include "query/options.hpp"
 
 namespace millrace::api::elastic {
@@ -121,6 +122,16 @@ tl::expected<Intake, Refusal> read_bulk_body(std::string_view body, std::string_
         Refusal(400, "action_request_validation_exception", fmt::format("Validation Failed: 1: {};", fault)));
   }
   return intake;
+}
+
+Refusal refusal_of(const Error& failure, const std::string& index) {
+  if (!metastore::check_index_name(index)) {
+    return {400, "invalid_index_name_exception", failure.message};
+  }
+  if (failure.kind == ErrorKind::invalid_argument || failure.kind == ErrorKind::too_large) {
+    return {400, "document_parsing_exception", failure.message};
+  }
+  return failure;
 }
 
 }  // namespace millrace::api::elastic

@@ -17,4 +17,7 @@ inline constexpr std::size_t max_id_bytes = 512;
 /// an action that cannot be done fails alone.
 tl::expected<Intake, Refusal> read_bulk_body(std::string_view body, std::string_view default_index);
 
+/// How a client is told of the failure of one document.
+Refusal refusal_of(const Error& failure, const std::string& index);
+
 }  // namespace millrace::api::elastic

@@ -3,20 +3,9 @@
 
 #include "api/elastic/bulk_body.hpp"
 #include "api/routes.hpp"
-#include "metastore/layout.hpp"
 
 namespace millrace::api::elastic {
 namespace {
-
-Refusal refusal_of(const Error& failure, const std::string& index) {
-  if (!metastore::check_index_name(index)) {
-    return {400, "invalid_index_name_exception", failure.message};
-  }
-  if (failure.kind == ErrorKind::invalid_argument || failure.kind == ErrorKind::too_large) {
-    return {400, "document_parsing_exception", failure.message};
-  }
-  return failure;
-}
 
 std::string failed_item(const Intake::Document& document, const std::string& index) {
   const Refusal refusal = refusal_of(*document.failure, index);

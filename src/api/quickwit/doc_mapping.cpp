@@ -7,7 +7,9 @@
 
 #include <algorithm>
 
+#include "api/quickwit/field_mappings.hpp"
 #include "config/units.hpp"
+#include "mapping/checks.hpp"
 #include "query/options.hpp"
 
 namespace millrace::api::quickwit {
@@ -19,39 +21,6 @@ using query::Options;
 
 constexpr std::size_t max_key_fields = 16;
 constexpr std::uint64_t most_partitions = 500;
-
-Result<> check_fields(const Json& fields);
-
-// NOLINTBEGIN(misc-no-recursion): the parser bounds the depth.
-Result<> check_field(const Json& field) {
-  Options options = TRY(Options::of(field));
-  TRY(query::as_text(*TRY(options.require("name"))));
-  TRY(query::as_choice(*TRY(options.require("type")),
-                       {"text", "i64", "u64", "f64", "bool", "datetime", "json", "object", "array<text>", "array<i64>",
-                        "array<u64>", "array<f64>", "array<bool>", "array<datetime>", "array<json>"}));
-  TRY(options.choice("tokenizer", {"default", "raw"}));
-  TRY(options.choice("stored", {"true"}));
-  TRY(options.choice("expand_dots", {"true"}));
-  TRY(options.flag("fast", true));
-  if (const Json* formats = options.take("input_formats")) {
-    for (const Json& format : query::as_list(*formats)) {
-      TRY(query::as_choice(format, {"rfc3339", "iso8601"}));
-    }
-  }
-  if (const Json* children = options.take("field_mappings")) {
-    TRY(check_fields(*children));
-  }
-  options.ignore({"description", "indexed", "record", "fieldnorms", "fast_precision"});
-  return options.finish();
-}
-
-Result<> check_fields(const Json& fields) {
-  for (const Json& field : query::as_list(fields)) {
-    TRY(check_field(field));
-  }
-  return {};
-}
-// NOLINTEND(misc-no-recursion)
 
 Result<> check_key_fields(std::string_view key, const std::vector<std::string>& fields) {
   if (fields.size() > max_key_fields || std::ranges::count(fields, "") > 0) {
@@ -87,18 +56,19 @@ Result<> read_partition_key(const std::string& text, IndexSettings& settings) {
 
 }  // namespace
 
-Result<> read_doc_mapping(const Json& mapping, IndexSettings& settings) {
-  Options options = TRY(Options::of(mapping));
-  TRY(options.choice("mode", {"dynamic"}));
-  if (const Json* fields = options.take("field_mappings")) {
-    TRY(check_fields(*fields));
-    settings.field_mappings = to_json(*fields);
-  }
+Result<> read_doc_mapping(const Json& json, IndexSettings& settings) {
+  Options options = TRY(Options::of(json));
+  mapping::Mapping fields = TRY(take_field_mappings(options));
   if (const Json* field = options.take("timestamp_field")) {
     settings.timestamp_field = TRY(query::as_text(*field));
+    if (const mapping::Field* declared = fields.find(field->text); declared != nullptr && !declared->is_date()) {
+      return fail(ErrorKind::invalid_argument, "[timestamp_field] is [{}], which is not a datetime", field->text);
+    }
+    fields.required_field = fields.fields.contains(field->text) ? settings.timestamp_field : std::nullopt;
   }
-  if (const Json* fields = options.take("tag_fields")) {
-    for (const Json& field : query::as_list(*fields)) {
+  settings.mapping = TRY(mapping::checked(std::move(fields)));
+  if (const Json* tags = options.take("tag_fields")) {
+    for (const Json& field : query::as_list(*tags)) {
       settings.tag_fields.push_back(TRY(query::as_text(field)));
     }
     TRY(check_key_fields("tag_fields", settings.tag_fields));
@@ -109,14 +79,12 @@ Result<> read_doc_mapping(const Json& mapping, IndexSettings& settings) {
   }
   TRY(read_partition_key(TRY(options.text("partition_key", "")), settings));
   options.ignore({"doc_mapping_uid", "index_field_presence", "store_source"});
-  options.ignore_if_off({"store_document_size", "tokenizers"});
   return options.finish();
 }
 
 void write_doc_mapping(JsonWriter& json, const IndexSettings& settings) {
   json.object([&] {
-    json.member("mode", "dynamic");
-    json.key("field_mappings").raw(settings.field_mappings);
+    write_field_mappings(json, *settings.mapping);
     json.key("timestamp_field");
     settings.timestamp_field ? json.value(*settings.timestamp_field) : json.null();
     json.key("tag_fields").array([&] {

@@ -7,9 +7,8 @@
 
 namespace millrace::api::quickwit {
 
-/// Reads the time field, the tag fields and the partition key. Fields may be declared, but only with options that ask
-/// for no more than an undeclared field has.
-Result<> read_doc_mapping(const query::Json& mapping, metastore::IndexSettings& settings);
+/// Reads the fields, the time field, the tag fields and the partition key.
+Result<> read_doc_mapping(const query::Json& json, metastore::IndexSettings& settings);
 
 void write_doc_mapping(JsonWriter& json, const metastore::IndexSettings& settings);
 

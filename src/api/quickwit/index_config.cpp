@@ -1,7 +1,9 @@
 #include "api/quickwit/index_config.hpp"
 
 #include "api/quickwit/doc_mapping.hpp"
+#include "api/quickwit/field_mappings.hpp"
 #include "config/units.hpp"
+#include "mapping/checks.hpp"
 #include "metastore/layout.hpp"
 #include "query/options.hpp"
 
@@ -65,9 +67,14 @@ Result<> read_retention(const Json& json, metastore::Retention& retention) {
   return {};
 }
 
-Result<> read_search_settings(const Json& json) {
+Result<> read_search_settings(const Json& json, IndexSettings& settings) {
   Options options = TRY(Options::of(json));
-  options.ignore_if_off({"default_search_fields"});
+  mapping::Mapping mapping = *settings.mapping;
+  mapping.default_fields = TRY(options.names("default_search_fields"));
+  for (const std::string& name : mapping.default_fields) {
+    TRY(check_default_field(mapping, name));
+  }
+  settings.mapping = TRY(mapping::checked(std::move(mapping)));
   return options.finish();
 }
 
@@ -114,7 +121,7 @@ Result<IndexConfig> parse_index_config(const Json& config) {
     TRY(read_indexing_settings(*indexing, parsed.settings));
   }
   if (const Json* search = options.take("search_settings")) {
-    TRY(read_search_settings(*search));
+    TRY(read_search_settings(*search, parsed.settings));
   }
   if (const Json* retention = options.take("retention")) {
     TRY(read_retention(*retention, parsed.settings.retention));
@@ -130,7 +137,13 @@ void write_index_config(JsonWriter& json, std::string_view index, const IndexSet
     json.member("index_id", index);
     write_doc_mapping(json.key("doc_mapping"), settings);
     json.key("indexing_settings").object([&] { write_indexing_settings(json, settings); });
-    json.key("search_settings").object([&] { json.key("default_search_fields").raw("[]"); });
+    json.key("search_settings").object([&] {
+      json.key("default_search_fields").array([&] {
+        for (const std::string& name : settings.mapping->default_fields) {
+          json.value(name);
+        }
+      });
+    });
     write_retention(json.key("retention"), settings.retention);
   });
 }

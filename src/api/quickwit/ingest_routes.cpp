@@ -3,6 +3,7 @@
 
 #include "api/intake.hpp"
 #include "api/routes.hpp"
+#include "mapping/parsing.hpp"
 #include "metastore/layout.hpp"
 
 namespace millrace::api::quickwit {
@@ -28,7 +29,7 @@ bool is_rejected(const Document& document) {
 
 void write_parse_failure(JsonWriter& json, const Document& document) {
   json.member("message", document.failure->message);
-  json.member("reason", "invalid_json");
+  json.member("reason", mapping::is_mapping_failure(*document.failure) ? "invalid_schema" : "invalid_json");
   json.member("document", document.json);
 }
 

@@ -15,6 +15,9 @@ using simdjson::error_code;
 
 static_assert(json_padding >= simdjson::SIMDJSON_PADDING);
 
+/// The parser itself never gives this code.
+constexpr error_code refused_by_rule = simdjson::NO_SUCH_FIELD;
+
 /// A token as the parser gives it runs up to the next one.
 std::string_view trimmed(std::string_view token) {
   while (!token.empty() &&
@@ -49,7 +52,11 @@ Error explain(error_code code) {
 // NOLINTBEGIN(misc-no-recursion): the depth is bounded.
 class BatchBuilder::Parser {
  public:
+  explicit Parser(std::unique_ptr<DocumentRules> given) : rules(std::move(given)), columns(rules.get()) {}
+
+  std::unique_ptr<DocumentRules> rules;
   BatchColumns columns;
+  Error objection;  ///< Of the rule that gave `refused_by_rule`.
 
   error_code read_document(std::string_view json) {
     json_end_ = json.end();
@@ -101,6 +108,7 @@ class BatchBuilder::Parser {
     if (depth > max_document_depth) {
       return simdjson::DEPTH_ERROR;
     }
+    SIMDJSON_TRY(consult(field, is_object ? FieldRule::Other::object : FieldRule::Other::array));
     if (is_object) {
       ondemand::object object;
       SIMDJSON_TRY(value.get_object().get(object));
@@ -131,21 +139,48 @@ class BatchBuilder::Parser {
       SIMDJSON_TRY(value.get_raw_json_string().error());
     }
     const bool is_date = text.size() >= 10 && text[4] == '-' && read_date(text);
-    columns.note_value(field, is_date ? ColumnType::date : ColumnType::string, text);
-    return simdjson::SUCCESS;
+    return note_value(field, {is_date ? ColumnType::date : ColumnType::string, text});
   }
 
   error_code read_literal(std::string_view token, Field& field) {
     if (const std::optional<ColumnType> type = classify_number(token)) {
-      columns.note_value(field, *type, token);
-    } else if (token == "true" || token == "false") {
-      columns.note_value(field, ColumnType::boolean, token);
-    } else if (token == "null") {
-      columns.note_token(null_token);
-    } else {
-      return simdjson::NUMBER_ERROR;
+      return note_value(field, {*type, token});
     }
+    if (token == "true" || token == "false") {
+      return note_value(field, {ColumnType::boolean, token});
+    }
+    columns.note_token(null_token);
+    return token == "null" ? consult(field, FieldRule::Other::null) : simdjson::NUMBER_ERROR;
+  }
+
+  [[gnu::always_inline]] error_code note_value(Field& field, Scalar value) {
+    if (field.rule != nullptr) [[unlikely]] {
+      return note_by_rule(field, value);
+    }
+    columns.note_value(field, value.type, value.text);
     return simdjson::SUCCESS;
+  }
+
+  [[gnu::noinline]] error_code note_by_rule(Field& field, Scalar value) {
+    const Result<std::optional<ColumnType>> type = field.rule->on_value(value, columns);
+    if (!type) {
+      return refuse(type.error());
+    }
+    *type ? columns.note_value(field, **type, value.text) : columns.note_aside(field, value);
+    return simdjson::SUCCESS;
+  }
+
+  error_code consult(const Field& field, FieldRule::Other sent) {
+    if (field.rule == nullptr) [[likely]] {
+      return simdjson::SUCCESS;
+    }
+    const Result<> allowed = field.rule->on_other(sent, columns);
+    return allowed ? simdjson::SUCCESS : refuse(allowed.error());
+  }
+
+  error_code refuse(const Error& cause) {
+    objection = cause;
+    return refused_by_rule;
   }
 
   [[nodiscard]] bool is_key(const char* raw_key, const Field& field) const {
@@ -158,7 +193,9 @@ class BatchBuilder::Parser {
 };
 // NOLINTEND(misc-no-recursion)
 
-BatchBuilder::BatchBuilder() : parser_(std::make_unique<Parser>()) {}
+BatchBuilder::BatchBuilder() : BatchBuilder(nullptr) {}
+BatchBuilder::BatchBuilder(std::unique_ptr<DocumentRules> rules)
+    : parser_(std::make_unique<Parser>(std::move(rules))) {}
 BatchBuilder::BatchBuilder(BatchBuilder&&) noexcept = default;
 BatchBuilder& BatchBuilder::operator=(BatchBuilder&&) noexcept = default;
 BatchBuilder::~BatchBuilder() = default;
@@ -168,8 +205,14 @@ Result<> BatchBuilder::add(std::string_view padded_json, std::string_view id) {
     return fail(ErrorKind::invalid_argument, "the document's id is not valid UTF-8");
   }
   parser_->columns.begin_document();
+  if (parser_->rules) {
+    parser_->rules->begin_document();
+  }
   if (const error_code code = parser_->read_document(padded_json); code != simdjson::SUCCESS) {
-    return fail(explain(code));
+    return fail(code == refused_by_rule ? parser_->objection : explain(code));
+  }
+  if (parser_->rules) {
+    TRY(parser_->rules->end_document(padded_json, parser_->columns));
   }
   parser_->columns.commit_document(id);
   return {};

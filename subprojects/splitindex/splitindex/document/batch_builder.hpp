@@ -17,10 +17,14 @@ inline constexpr std::size_t max_document_depth = 128;
 /// Each field repeats the keys above it in its path, so this bounds the memory that a document can take.
 inline constexpr std::size_t max_path_bytes = 4096;
 
+class DocumentRules;
+
 /// Parses JSON documents into a batch. Not thread-safe. A batch holds at most 2 GiB of JSON.
 class BatchBuilder {
  public:
   BatchBuilder();
+  /// With null, every value means what it says.
+  explicit BatchBuilder(std::unique_ptr<DocumentRules> rules);
   BatchBuilder(BatchBuilder&&) noexcept;
   BatchBuilder& operator=(BatchBuilder&&) noexcept;
   ~BatchBuilder();

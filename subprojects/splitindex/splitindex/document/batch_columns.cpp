@@ -6,8 +6,8 @@
 
 namespace millrace::splitindex {
 
-BatchColumns::BatchColumns()
-    : fields_(1), shapes_column_(column(shape_column)), own_ids_column_(column(own_id_column)) {}
+BatchColumns::BatchColumns(DocumentRules* rules)
+    : rules_(rules), fields_(1), shapes_column_(column(shape_column)), own_ids_column_(column(own_id_column)) {}
 
 Field& BatchColumns::child(Field& parent, std::string_view key) {
   if (const auto known = children_.find(std::pair(parent.number, key)); known != children_.end()) {
@@ -19,21 +19,35 @@ Field& BatchColumns::child(Field& parent, std::string_view key) {
   field.key = field.path.substr(field.path.size() - key.size());
   append_json_string(key, field.quoted_key);
   field.quoted_key.erase(0, 1);
+  field.rule = rules_ != nullptr ? rules_->rule_of(field.path) : nullptr;
   children_.emplace(std::pair(parent.number, field.key), &field);
   return field;
 }
 
 GrowingColumn& BatchColumns::column(ColumnName name) {
-  GrowingColumn*& known = columns_by_name_[std::pair(name.path, name.type)];
-  if (known == nullptr) {
-    known = &columns_.emplace_back(name, GrowingColumn{}).second;
+  if (const auto known = columns_by_name_.find(std::pair(name.path, name.type)); known != columns_by_name_.end()) {
+    return *known->second;
   }
-  return *known;
+  name.path = names_.keep(name.path);
+  GrowingColumn& column = columns_.emplace_back(name, GrowingColumn{}).second;
+  columns_by_name_.emplace(std::pair(name.path, name.type), &column);
+  return column;
+}
+
+void BatchColumns::note_aside(const Field& field, Scalar value) {
+  note_token(aside_token);
+  note_token(static_cast<char>(value.type));
+  values_.emplace_back(&column({aside_path_.assign(aside_prefix).append(field.path), value.type}), value.text);
+}
+
+void BatchColumns::add(std::string_view path, Scalar value) {
+  derived_values_.emplace_back(&column({path, value.type}), value.text);
 }
 
 void BatchColumns::begin_document() {
   tokens_.clear();
   values_.clear();
+  derived_values_.clear();
 }
 
 inline void BatchColumns::append(GrowingColumn& column, std::string_view text) const {
@@ -52,6 +66,9 @@ inline void BatchColumns::append(GrowingColumn& column, std::string_view text) c
 
 void BatchColumns::commit_document(std::string_view own_id) {
   for (const auto& [column, text] : values_) {
+    append(*column, text);
+  }
+  for (const auto& [column, text] : derived_values_) {
     append(*column, text);
   }
   const std::uint32_t shape =

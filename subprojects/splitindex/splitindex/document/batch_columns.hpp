@@ -12,6 +12,7 @@
 #include "splitindex/document/batch.hpp"
 #include "splitindex/document/byte_buffer.hpp"
 #include "splitindex/document/column_type.hpp"
+#include "splitindex/document/document_rules.hpp"
 #include "splitindex/document/interner.hpp"
 
 namespace millrace::splitindex {
@@ -27,15 +28,17 @@ struct Field {
   std::string_view key;
   std::string_view path;
   std::string quoted_key;  ///< As JSON, without the opening quote.
+  FieldRule* rule = nullptr;
   Field* likely_first_child = nullptr;
   Field* likely_next = nullptr;
   std::array<GrowingColumn*, column_type_count> columns{};
 };
 
 /// The columns of a batch while it grows. A document's tokens are noted one by one, and count only once committed.
-class BatchColumns {
+class BatchColumns final : public DerivedValues {
  public:
-  BatchColumns();
+  /// `rules` may be null, and otherwise outlives this.
+  explicit BatchColumns(DocumentRules* rules);
 
   Field& root() { return fields_.front(); }
   Field& child(Field& parent, std::string_view key);
@@ -54,6 +57,11 @@ class BatchColumns {
     values_.emplace_back(known, text);
   }
 
+  /// Like `note_value`, for a value that no question is to see.
+  void note_aside(const Field& field, Scalar value);
+
+  void add(std::string_view path, Scalar value) override;
+
   void commit_document(std::string_view own_id);
 
   [[nodiscard]] std::uint32_t document_count() const { return document_count_; }
@@ -66,6 +74,7 @@ class BatchColumns {
   void append(GrowingColumn& column, std::string_view text) const;
   [[nodiscard]] std::string shape_of(std::string_view tokens) const;
 
+  DocumentRules* rules_;
   TextArena names_;
   std::deque<Field> fields_;
   absl::flat_hash_map<std::pair<std::uint32_t, std::string_view>, Field*> children_;
@@ -78,6 +87,8 @@ class BatchColumns {
 
   std::vector<std::uint32_t> tokens_;
   std::vector<std::pair<GrowingColumn*, std::string_view>> values_;
+  std::vector<std::pair<GrowingColumn*, std::string>> derived_values_;
+  std::string aside_path_;
 };
 
 }  // namespace millrace::splitindex

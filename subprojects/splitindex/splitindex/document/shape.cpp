@@ -49,7 +49,8 @@ Recipe recipe_of(std::string_view shape) {
   bool after_value = false;
   ByteReader reader(shape);
   while (!reader.at_end()) {
-    const auto token = reader.fixed<char>();
+    const auto first = reader.fixed<char>();
+    const char token = first == aside_token ? reader.fixed<char>() : first;
     if (after_value && token != '}' && token != ']') {
       text.push_back(',');
     }
@@ -66,7 +67,8 @@ Recipe recipe_of(std::string_view shape) {
     } else if (token == null_token) {
       text.append("null");
     } else if (static_cast<std::uint8_t>(token) < column_type_count) {
-      recipe.steps.push_back({std::exchange(text, {}), path, static_cast<ColumnType>(token)});
+      const std::string column = first == aside_token ? std::string(aside_prefix) + path : path;
+      recipe.steps.push_back({std::exchange(text, {}), column, static_cast<ColumnType>(token)});
     } else {
       text.push_back(token);
     }

@@ -6,6 +6,9 @@
 //     n           null
 //     k KEY       a key, as a varint length and its unescaped bytes
 //     0 to 5      the next value of the column of this `ColumnType` whose path is the keys so far, joined by dots
+//     a           the next value was set aside, so its column's path has `aside_prefix` before it
+//
+// A row's values in a column may go on after those that its shape takes.
 
 #include <string>
 #include <string_view>
@@ -17,6 +20,9 @@ namespace millrace::splitindex {
 
 inline constexpr char null_token = 'n';
 inline constexpr char key_token = 'k';
+inline constexpr char aside_token = 'a';
+
+inline constexpr std::string_view aside_prefix = "\xFF=";
 
 /// How to write a document of one shape.
 struct Recipe {

@@ -1,0 +1,129 @@
+#include "api/field_survey.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <mutex>
+
+#include "base/join.hpp"
+#include "splitindex/file/split_contents.hpp"
+
+namespace millrace::api {
+namespace {
+
+using mapping::Field;
+using mapping::Type;
+using splitindex::ColumnType;
+
+/// Integers and other numbers share a column, and its head has only the least and greatest of each block.
+bool shows_fraction(const splitindex::ColumnHead& head) {
+  const auto has_fraction = [](splitindex::Key key) {
+    const double number = splitindex::double_of_key(key);
+    return number != std::trunc(number) || std::abs(number) >= 0x1p63;
+  };
+  return std::ranges::any_of(head.blocks, [&](const splitindex::BlockEntry& block) {
+    return has_fraction(block.least) || has_fraction(block.greatest);
+  });
+}
+
+Type type_of(const splitindex::SplitContents& contents, const splitindex::FooterColumn& column) {
+  switch (column.name.type) {
+    case ColumnType::boolean:
+      return Type::boolean;
+    case ColumnType::number:
+      return shows_fraction(contents.head(column)) ? Type::f64 : Type::i64;
+    case ColumnType::wide_integer:
+      return Type::i64;
+    case ColumnType::unsigned_integer:
+      return Type::u64;
+    case ColumnType::date:
+      return Type::date_millis;
+    case ColumnType::string:
+      break;
+  }
+  return Type::keyword;
+}
+
+struct Findings {
+  void add(std::size_t index, const splitindex::Split& split) {
+    const std::scoped_lock lock(mutex);
+    for (const auto& column : split.contents().columns_between("", splitindex::internal_prefix)) {
+      surveys[index][std::string(column.name.path)].insert(type_of(split.contents(), column));
+    }
+  }
+
+  std::vector<FieldSurvey> surveys;
+  std::mutex mutex = {};
+};
+
+void survey_index(const Services& services, const metastore::IndexSnapshot& snapshot, const splitindex::Query& filter,
+                  const std::function<void(const splitindex::Split&)>& add, Callback<> done) {
+  const Join<> all(snapshot.splits->size() + 1,
+                   [done = std::move(done)](auto outcomes) { done(all_values(outcomes)); });
+  all.place(0)(catching([&]() -> Result<> {
+    for (const metastore::FreshRun& run : snapshot.runs) {
+      if (splitindex::may_match(filter, run.time_bounds)) {
+        add(*run.split);
+      }
+    }
+    return {};
+  }));
+  for (std::size_t place = 1; const metastore::PublishedSplit& split : *snapshot.splits) {
+    const Callback<> surveyed = all.place(place++);
+    if (!splitindex::may_match(filter, split.time_bounds) || !metastore::tags_may_match(filter, split.tags)) {
+      surveyed({});
+      continue;
+    }
+    services.search.open(split, [add, surveyed](const Result<std::shared_ptr<const splitindex::Split>>& opened) {
+      surveyed(catching([&] { return opened.map([&](const auto& contents) { add(*contents); }); }));
+    });
+  }
+}
+
+}  // namespace
+
+void survey_fields(Call& call, const std::vector<NamedIndex>& indexes, const std::vector<splitindex::Query>& filters,
+                   std::function<Result<>(const std::vector<FieldSurvey>&)> next) {
+  const Services& services = call.services;
+  const auto findings = std::make_shared<Findings>(std::vector<FieldSurvey>(indexes.size()));
+  const Callback<> done = call.then([findings, next = std::move(next)] { return next(findings->surveys); });
+  const Join<> all(indexes.size(), [done](auto outcomes) { done(all_values(outcomes)); });
+  for (std::size_t place = 0; place < indexes.size(); ++place) {
+    const auto survey = [&services, findings, place, surveyed = all.place(place),
+                         filter = filters.empty() ? splitindex::Query() : filters[place]](
+                            const Result<metastore::SnapshotPointer>& snapshot) {
+      const auto add = [findings, place](const splitindex::Split& split) { findings->add(place, split); };
+      snapshot ? survey_index(services, **snapshot, filter, add, surveyed) : surveyed(fail(snapshot.error()));
+    };
+    services.catalog.when_ready(indexes[place].name, [&services, survey](Result<metastore::SnapshotPointer> snapshot) {
+      services.parsing.post(std::bind_front(survey, std::move(snapshot)));
+    });
+  }
+}
+
+Field describe_found(const mapping::Mapping& mapping, const std::string& path, Type type) {
+  if (type != Type::keyword) {
+    return {type};
+  }
+  const Field* rule = mapping.find(path);
+  for (const mapping::DynamicField& dynamic : mapping.dynamic_fields) {
+    rule = rule == nullptr && dynamic.fits_path(path) && dynamic.fits_type("string") ? &dynamic.field : rule;
+  }
+  if (rule != nullptr && (rule->type != Type::any || rule->tokenizer == "raw")) {
+    return {.type = rule->type == Type::any ? Type::keyword : rule->type, .subfields = rule->subfields};
+  }
+  return {.type = Type::text, .subfields = {{.type = Type::keyword, .name = "keyword"}}};
+}
+
+mapping::Mapping with_found_fields(mapping::Mapping mapping, const FieldSurvey& survey) {
+  std::map<std::string, Field, std::less<>> found;
+  for (const auto& [path, types] : survey) {
+    if (mapping.find(path) == nullptr) {
+      const Type widest = types.contains(Type::keyword) ? Type::keyword : *types.rbegin();
+      found.emplace(path, describe_found(mapping, path, widest));
+    }
+  }
+  mapping.fields.merge(found);
+  return mapping;
+}
+
+}  // namespace millrace::api

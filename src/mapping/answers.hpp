@@ -1,0 +1,24 @@
+#pragma once
+
+// The fields whose questions are not the plain ones of `query/leaves.hpp`. Each function takes the field as it would be
+// without them.
+
+#include "mapping/date_reader.hpp"
+#include "mapping/tokenizer.hpp"
+#include "query/schema.hpp"
+
+namespace millrace::mapping {
+
+/// Terms and bounds may be spelled as the values are.
+query::Field of_dates(query::Field plain, DateReader dates);
+
+/// Values may be of any type, and strings answer only by their whole value.
+query::Field of_whole_values(query::Field plain);
+
+/// What is asked for has its letters changed as the values had.
+query::Field of_normalized_values(query::Field plain, Analyzer normalizer);
+
+/// Strings answer by their tokens, which are cut anew for each question.
+query::Field of_tokens(query::Field plain, Analyzer analyzer, bool tokens_overlap);
+
+}  // namespace millrace::mapping
