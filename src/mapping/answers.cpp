@@ -30,7 +30,11 @@ class PlainAnswers : public query::Answers {
   }
   [[nodiscard]] Answer among(Tokens texts, query::Context& context) const override {
     TRY(context.spend(texts.size()));
-    return query::for_any(texts, [&](const std::string& text) { return equals(text, false); }).map(query::unscored);
+    std::vector<Query> each;
+    for (const std::string& text : texts) {
+      each.push_back(TRY(equals(text, false)));
+    }
+    return query::unscored(query::any_of(std::move(each)));
   }
   [[nodiscard]] Answer resembles(const std::string& text, const query::Fuzziness& fuzziness) const override {
     return query::resembles(plain, text, fuzziness);

@@ -23,9 +23,13 @@ Result<Query> query_of(const DeleteTask& task, std::string_view index) {
 }
 
 Result<Query> deleted_after(std::uint64_t task, std::string_view index, const IndexMetadata& metadata) {
-  return query::for_any(metadata.delete_tasks, [&](const DeleteTask& later) {
-    return later.number > task && !later.finished_at ? query_of(later, index) : query::all_or_none(false);
-  });
+  std::vector<Query> queries;
+  for (const DeleteTask& later : metadata.delete_tasks) {
+    if (later.number > task && !later.finished_at) {
+      queries.push_back(TRY(query_of(later, index)));
+    }
+  }
+  return query::any_of(std::move(queries));
 }
 
 std::shared_ptr<const Deletions> pending_deletions(std::string_view index, const IndexMetadata& metadata) {

@@ -150,3 +150,13 @@ def test_an_object_is_read_once_it_is_there(tmp_path, minio):
         eventually(lambda: "there is no object" in node.log())
         minio.client("s3").put_object(Bucket=bucket, Key=key, Body=gzip.compress(text_of(range(50_000))))
         index.await_ids(range(50_000))
+
+
+def test_a_record_that_breaks_the_mapping_is_a_dead_letter(node, index, path):
+    node.post(f"/{index.name}/_mapping", {"properties": {"a": {"type": "long"}}})
+    path.write_bytes(CLEAN)
+    index.read_file(file_source("file", path))
+    assert index.documents() == [{"a": 1}, {"a": 3}]
+    assert [letter["reason"] for letter in index.dead_letters()] == [
+        "failed to parse field [a]: [café] is not of type [long]"
+    ]

@@ -184,7 +184,8 @@ void write_field(JsonWriter& json, const Field& field) {
   if (write_declared(json, field.declaration, quickwit)) {
     return;
   }
-  const std::string_view type = std::ranges::find(types, field.type, &NamedType::second)->first;
+  const auto* named = std::ranges::find(types, field.type, &NamedType::second);
+  const std::string_view type = named != types.end() ? named->first : "json";
   json.member("type", field.type == Type::object ? std::string(type) : fmt::format("array<{}>", type));
   if (field.type == Type::keyword) {
     json.member("tokenizer", "raw");
