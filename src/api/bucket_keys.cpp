@@ -2,6 +2,7 @@
 
 #include "api/hits/value_writer.hpp"
 #include "query/aggregation/metrics.hpp"
+#include "query/aggregation/typed_key.hpp"
 
 namespace millrace::api {
 namespace {
@@ -42,6 +43,9 @@ void write_composite_key(JsonWriter& json, const AggregationView& view, const Bu
         json.null();
       } else if (const auto* flag = std::get_if<bool>(&*key)) {
         json.value(*flag);
+      } else if (const auto* text = std::get_if<std::string>(&*key);
+                 exact && text != nullptr && query::read_typed_key(*text)) {
+        json.value(std::string(query::string_key_mark) + *text);
       } else if (std::holds_alternative<Instant>(*key) && exact && source.type == "terms") {
         json.value(spelled(*key, {}));
       } else if (std::holds_alternative<Instant>(*key) && source.dates.format) {

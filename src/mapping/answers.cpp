@@ -45,44 +45,98 @@ class PlainAnswers : public query::Answers {
   [[nodiscard]] Answer fits(PatternSyntax syntax, const std::string& pattern, bool case_insensitive) const override {
     return query::fits(plain, syntax, pattern, case_insensitive);
   }
-  [[nodiscard]] Answer within(const Bounds& bounds, const query::DateDialect& dates) const override {
-    return query::within(plain, bounds, dates);
+  [[nodiscard]] Answer fits_value_or_word(PatternSyntax syntax, const std::string& pattern) const override {
+    return fits(syntax, pattern, false);
   }
+
+  /// Where sorts see strings in lower case, so do ranges.
+  [[nodiscard]] Answer within(const Bounds& bounds, const query::DateDialect& dates) const override {
+    Query range = TRY(query::within(plain, bounds, dates));
+    if (auto* texts = std::get_if<splitindex::TextRange>(&range.node); texts != nullptr && !plain.column.empty()) {
+      texts->field = plain.column;
+      for (auto* end : {&texts->interval.lower, &texts->interval.upper}) {
+        if (*end) {
+          (*end)->value = to_lowercase((*end)->value);
+        }
+      }
+    }
+    return range;
+  }
+
+  [[nodiscard]] std::shared_ptr<const query::DateFormat> date_format() const override { return nullptr; }
 
   const query::Field plain;
 };
 
-class Dates final : public PlainAnswers {
+class Words final : public PlainAnswers {
  public:
-  Dates(query::Field field, DateReader reader) : PlainAnswers(std::move(field)), reader_(std::move(reader)) {}
+  using PlainAnswers::PlainAnswers;
 
   [[nodiscard]] Answer equals(const std::string& text, bool case_insensitive) const override {
-    const std::optional<query::DateSpan> span = reader_.read(text);
+    const bool may_be_word = case_insensitive || splitindex::words_of(text) == Tokens{text};
+    const bool is_other_type = splitindex::parse_number(text) || splitindex::parse_instant(text);
+    return may_be_word || is_other_type ? query::equals(plain, text, case_insensitive) : query::all_or_none(false);
+  }
+
+  [[nodiscard]] Answer matches(const std::string& text, const TextMatch& how) const override {
+    return query::matches({plain.path}, text, how);
+  }
+
+  [[nodiscard]] Answer fits_value_or_word(PatternSyntax syntax, const std::string& pattern) const override {
+    return query::fits_value_or_word(plain, syntax, pattern);
+  }
+};
+
+class Dates final : public PlainAnswers {
+ public:
+  Dates(query::Field field, DateReader reader, bool in_millis)
+      : PlainAnswers(std::move(field)), reader_(std::move(reader)), in_millis_(in_millis) {}
+
+  [[nodiscard]] Answer equals(const std::string& text, bool case_insensitive) const override {
+    const Json value{Json::Kind::string, "", text};
+    const std::optional<query::DateSpan> span = read(value, {});
     if (!span) {
       return query::equals(plain, text, case_insensitive);
     }
-    using End = Bound<splitindex::Instant>;
-    return Query{
-        splitindex::DateRange{plain.path, {End{query::to_instant(span->first)}, End{query::to_instant(span->last)}}}};
+    return Query{splitindex::DateRange{plain.path, {end_of(*span, false, true), end_of(*span, true, true)}}};
   }
 
   [[nodiscard]] Answer within(const Bounds& bounds, const query::DateDialect& dates) const override {
-    Bounds standard = bounds;
-    std::array<Json, 2> respelled;
+    splitindex::DateRange range{plain.path, {}};
     for (const bool is_upper : {false, true}) {
-      auto& bound = is_upper ? standard.upper : standard.lower;
-      if (const auto span = bound && !dates.format ? reader_.read(bound->value->text, dates.zone) : std::nullopt) {
-        const absl::Time time = is_upper == bound->inclusive ? span->last : span->first;
-        respelled.at(is_upper ? 1 : 0) = {Json::Kind::string, bound->value->key,
-                                          absl::FormatTime("%E4Y-%m-%dT%H:%M:%E9SZ", time, absl::UTCTimeZone())};
-        bound->value = &respelled.at(is_upper ? 1 : 0);
+      if (const auto& bound = is_upper ? bounds.upper : bounds.lower) {
+        std::optional<query::DateSpan> span = dates.format ? std::nullopt : read(*bound->value, dates.zone);
+        span = span ? span : dates.read(*bound->value);
+        if (!span) {
+          return fail(ErrorKind::invalid_argument, "[{}] is not a date that [{}] takes", bound->value->text,
+                      plain.path);
+        }
+        (is_upper ? range.interval.upper : range.interval.lower) = end_of(*span, is_upper, bound->inclusive);
       }
     }
-    return query::within(plain, standard, dates);
+    return Query{std::move(range)};
   }
 
+  [[nodiscard]] std::shared_ptr<const query::DateFormat> date_format() const override { return reader_.first_format(); }
+
  private:
+  /// Both APIs also take a date with slashes in a query.
+  [[nodiscard]] std::optional<query::DateSpan> read(const Json& value, const query::TimeZone& zone) const {
+    static const query::DateFormat slashed = query::DateFormat::parse("yyyy/MM/dd HH:mm:ss||yyyy/MM/dd").value();
+    const std::optional<query::DateSpan> span = reader_.read(value.text, zone);
+    return span ? span : slashed.read(value.text, zone);
+  }
+
+  /// An inclusive end takes in all of the span, and an exclusive one none of it. It is no finer than the values.
+  [[nodiscard]] Bound<splitindex::Instant> end_of(query::DateSpan span, bool is_upper, bool inclusive) const {
+    if (is_upper == inclusive) {
+      return {query::to_instant(span.last), inclusive};
+    }
+    return {query::to_instant(in_millis_ ? absl::FromUnixMillis(ToUnixMillis(span.first)) : span.first), inclusive};
+  }
+
   DateReader reader_;
+  bool in_millis_;
 };
 
 class WholeValues : public PlainAnswers {
@@ -221,8 +275,12 @@ query::Field answered_by(query::Field field, Arguments... arguments) {
 
 }  // namespace
 
-query::Field of_dates(query::Field plain, DateReader dates) {
-  return answered_by<Dates>(std::move(plain), std::move(dates));
+query::Field of_dates(query::Field plain, DateReader dates, bool in_millis) {
+  return answered_by<Dates>(std::move(plain), std::move(dates), in_millis);
+}
+
+query::Field of_words(query::Field plain) {
+  return answered_by<Words>(std::move(plain));
 }
 
 query::Field of_whole_values(query::Field plain) {

@@ -10,7 +10,10 @@
 namespace millrace::mapping {
 
 /// Terms and bounds may be spelled as the values are.
-query::Field of_dates(query::Field plain, DateReader dates);
+query::Field of_dates(query::Field plain, DateReader dates, bool in_millis);
+
+/// A term must be one word as the engine has it, in lower case, or else a value of another type.
+query::Field of_words(query::Field plain);
 
 /// Values may be of any type, and strings answer only by their whole value.
 query::Field of_whole_values(query::Field plain);

@@ -67,8 +67,12 @@ bool is_iso(std::string_view format) {
 
 Result<DateReader> DateReader::of(std::span<const std::string> formats) {
   static const std::array<std::string, 2> standard{"date_optional_time", "epoch_millis"};
-  formats = formats.empty() ? standard : formats;
   DateReader reader;
+  if (Result<query::DateFormat> first = query::DateFormat::parse(formats.empty() ? "" : formats.front());
+      first && formats.front().find('%') == std::string::npos) {
+    reader.first_format_ = std::make_shared<const query::DateFormat>(std::move(*first));
+  }
+  formats = formats.empty() ? standard : formats;
   reader.takes_plain_dates_ = is_iso(formats.front());
   for (const std::string& format : formats) {
     if (format == "rfc3339" || format == "iso8601") {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -25,10 +26,14 @@ class DateReader {
   /// Whether a string that is a date without any mapping is the same date here.
   [[nodiscard]] bool takes_plain_dates() const { return takes_plain_dates_; }
 
+  /// To write dates by. Null if no format was given, or the first is one that only reads.
+  [[nodiscard]] std::shared_ptr<const query::DateFormat> first_format() const { return first_format_; }
+
  private:
   using Read = std::function<std::optional<query::DateSpan>(std::string_view, const query::TimeZone&)>;
 
   std::vector<Read> formats_;
+  std::shared_ptr<const query::DateFormat> first_format_;
   bool takes_plain_dates_ = false;
 };
 

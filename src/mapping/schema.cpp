@@ -33,15 +33,18 @@ Found find_strings(const Mapping& mapping, std::string_view path) {
 
 Result<query::Field> of_strings(const Mapping& mapping, Found found, query::Field field) {
   const bool is_keyword = found.field->type == Type::keyword;
-  if (found.field->tokenizer.empty() && !is_keyword) {
-    field.kind = found.field->type == Type::text ? Kind::text : Kind::dynamic;
+  if (found.field->tokenizer.empty() && found.field->type == Type::any) {
     return field;
+  }
+  if (!is_keyword && (found.field->tokenizer.empty() || found.field->tokenizer == "words")) {
+    field.kind = Kind::text;
+    return of_words(std::move(field));
   }
   const Tokenizer tokenizer =
       found.field->tokenizer.empty() ? Tokenizer() : *mapping.find_tokenizer(found.field->tokenizer);
   field.kind = found.holds_other_types ? Kind::dynamic : Kind::keyword;
   if (tokenizer == Tokenizer()) {
-    return found.holds_other_types ? of_whole_values(field) : field;
+    return found.holds_other_types || !field.column.empty() ? of_whole_values(field) : field;
   }
   Analyzer analyzer = TRY(Analyzer::of(tokenizer));
   const bool overlap = tokenizer.cut == Tokenizer::Cut::grams || tokenizer.cut == Tokenizer::Cut::leading_grams;
@@ -58,7 +61,8 @@ Result<query::Field> as_asked(const Mapping& mapping, Found found, std::string_v
       return of_strings(mapping, found, std::move(field));
     case Type::date_millis:
     case Type::date_nanos:
-      return of_dates(std::move(field), TRY(DateReader::of(found.field->date_formats)));
+      return of_dates(std::move(field), TRY(DateReader::of(found.field->date_formats)),
+                      found.field->type == Type::date_millis);
     case Type::hex:
       field.kind = Kind::keyword;
       return of_normalized_values(std::move(field), TRY(Analyzer::of({.lowercase = true})));

@@ -87,6 +87,7 @@ std::string strip_accents(std::string text) {
 const Tokenizer* built_in_tokenizer(std::string_view name) {
   static const std::map<std::string_view, Tokenizer> tokenizers{
       {"raw", {}},
+      {"words", {.cut = Cut::matches, .pattern = std::string(word_pattern), .lowercase = true}},
       {"lowercase", {.lowercase = true}},
       {"whitespace", {.cut = Cut::matches, .pattern = R"([^\s\pZ]+)"}},
       {"letters", {.cut = Cut::matches, .pattern = R"(\pL+)", .lowercase = true}},

@@ -20,7 +20,7 @@ struct Retention {
 
 /// What a user may choose for an index. Where a size or time is absent, the node's own applies.
 struct IndexSettings {
-  mapping::MappingPointer mapping;
+  mapping::MappingPointer mapping = {};
   std::optional<std::string> timestamp_field = {};
   std::vector<std::string> tag_fields = {};
   std::vector<std::string> partition_fields = {};  ///< Documents that differ in these go to different splits.

@@ -262,7 +262,7 @@ Result<Query> fits(const Field& field, PatternSyntax syntax, const std::string& 
 
 Result<Query> fits_value_or_word(const Field& field, PatternSyntax syntax, const std::string& pattern) {
   if (field.answers) {
-    return field.answers->fits(syntax, pattern, false);
+    return field.answers->fits_value_or_word(syntax, pattern);
   }
   return pattern_leaves(field, {field.path, syntax, pattern}, has_words(field) ? std::optional(true) : std::nullopt);
 }

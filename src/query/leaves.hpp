@@ -86,8 +86,12 @@ class Answers {
   [[nodiscard]] virtual Answer resembles(const std::string& text, const Fuzziness& fuzziness) const = 0;
   [[nodiscard]] virtual Answer matches(const std::string& text, const TextMatch& how) const = 0;
   [[nodiscard]] virtual Answer fits(PatternSyntax syntax, const std::string& pattern, bool case_insensitive) const = 0;
+  [[nodiscard]] virtual Answer fits_value_or_word(PatternSyntax syntax, const std::string& pattern) const = 0;
   [[nodiscard]] virtual Answer within(const splitindex::Interval<const Json*>& bounds,
                                       const DateDialect& dates) const = 0;
+
+  /// How aggregations write its dates; null for the standard way.
+  [[nodiscard]] virtual std::shared_ptr<const DateFormat> date_format() const = 0;
 };
 
 }  // namespace millrace::query

@@ -136,10 +136,11 @@ def test_field_capabilities_list_what_is_declared_published_and_fresh(node):
         "user.name": {"text": ["one"], "keyword": ["one"]},
         "user.name.keyword": {"keyword": ["one"]},
     }
+    recent = {"index_filter": {"range": {"@timestamp": {"gte": "2030-01-01"}}}}
+    assert types("/one/_field_caps?fields=old", recent) == {}
+    node.post("/one/_flush")
+    assert types("/one/_field_caps?fields=old,user.name&end_timestamp=1600000000").keys() == {"old"}
     assert types("/one/_field_caps?fields=old") == {"old": {"boolean": None}}
-    assert (
-        types("/one/_field_caps?fields=old", {"index_filter": {"range": {"@timestamp": {"gte": "2030-01-01"}}}}) == {}
-    )
 
 
 def test_statistics_count_published_and_fresh_documents(node):

@@ -78,7 +78,7 @@ def test_a_config_that_cannot_be_obeyed_is_refused_by_name(shared_node, config, 
 
 def test_partitions_keep_their_ids_and_tags_spare_a_search_the_other_splits(node):
     call(node, "POST", "", CONFIG)
-    documents = [{"tenant": "abc"[n % 3], "n": n} for n in range(30)]
+    documents = [{"time": "2024-01-01T00:00:00Z", "tenant": "abc"[n % 3], "n": n} for n in range(30)]
     ids = [item["create"]["_id"] for item in node.ingest("logs", documents)]
     node.post("/logs/_flush")
     assert {hit["_id"]: hit["_source"] for hit in node.hits("logs", size=30)} == dict(zip(ids, documents))

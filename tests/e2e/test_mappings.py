@@ -107,6 +107,7 @@ def test_a_date_has_milliseconds_and_date_nanos_has_all(node):
     fine, bound = "2031-05-06T12:00:00.001000900Z", {"range": {"it": {"gt": "2031-05-06T12:00:00.001000800Z"}}}
     assert elastic_field(node, {"type": "date"}, fine).find(bound) == []
     assert elastic_field(node, {"type": "date_nanos"}, fine).find(bound) == [0]
+    assert elastic_field(node, {"type": "date"}, fine).find({"range": {"it": {"gte": fine, "lte": fine}}}) == [0]
 
 
 def test_a_time_field_of_numbers_gives_its_splits_their_time_range(node):
@@ -211,6 +212,37 @@ def test_bare_words_go_to_the_default_fields_and_a_concatenation_has_its_sources
 def test_a_normalizer_for_columns_changes_keys_and_no_match(node):
     index = quickwit_field(node, {"type": "text", "tokenizer": "raw", "fast": {"normalizer": "lowercase"}}, "Ab", "aB")
     assert (node.term_counts(index.name, "it"), index.find("it:Ab")) == ({"ab": 2}, [0])
+    assert index.find("it:[AA TO AC]") == [0, 1]
+
+
+def test_a_term_on_declared_text_is_one_token_as_it_was_indexed(node):
+    declared = elastic_field(node, {"type": "text"}, "Disk Full", -5)
+    dynamic = MappedIndex.quickwit(node, {}, dynamic_mapping={"tokenizer": "default"}).add(*declared.sent)
+    for index in [declared, dynamic]:
+        found = [index.find({"terms": {"it": [term]}}) for term in ["disk", "Disk", "Disk Full", -5]]
+        assert found == [[0], [], [], [1]]
+        assert index.find("it:DIS*") == [0]
+
+
+def test_aggregations_write_dates_as_their_field_does(node):
+    days = {"date_histogram": {"field": "it", "calendar_interval": "day"}}
+    own = elastic_field(node, {"type": "date", "format": "dd.MM.yyyy"}, "06.05.2031")
+    native = quickwit_field(node, {"type": "datetime"}, NOON)
+    keys = [node.aggregate(index.name, days)["buckets"][0]["key_as_string"] for index in [own, native]]
+    assert keys == ["06.05.2031", "2031-05-06T00:00:00Z"]
+    assert native.find('it:>="2031/05/06"') == [0]
+
+
+def test_composite_pages_past_keys_that_look_like_quickwits_typed_ones(node):
+    index = elastic_field(node, {"type": "keyword"}, "f64:1", "plain", "str:a", "z")
+    composite, keys = {"size": 1, "sources": [{"it": {"terms": {"field": "it"}}}]}, []
+    for _ in index.sent:
+        page = node.aggregate(index.name, {"composite": composite})
+        keys.append(page["buckets"][0]["key"])
+        composite["after"] = page["after_key"]
+    assert keys == index.sent
+    composite["after"] = {"it": "str:plain"}
+    assert node.aggregate(index.name, {"composite": composite})["buckets"][0]["key"] == {"it": "str:a"}
 
 
 def test_a_change_applies_from_the_next_document_and_survives_a_restart(node):

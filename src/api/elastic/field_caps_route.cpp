@@ -2,6 +2,7 @@
 
 #include "api/field_survey.hpp"
 #include "api/routes.hpp"
+#include "base/join.hpp"
 #include "mapping/schema.hpp"
 #include "query/elastic/query_dsl.hpp"
 #include "query/glob.hpp"
@@ -13,6 +14,7 @@ namespace {
 
 using mapping::Type;
 using query::Json;
+using Surveyed = std::function<Result<>(const std::vector<FieldSurvey>&)>;
 
 /// For each field and each type that it has, the indexes in which it has it.
 class Capabilities {
@@ -91,6 +93,31 @@ Result<splitindex::Query> filter_for(const Call& call, const NamedIndex& index, 
   return filter == nullptr ? in_time : query::all_of({in_time, TRY(query::elastic::parse_query(*filter, context))});
 }
 
+/// Goes on with only the fields that some document that passes its index's filter has.
+void keep_present(Call& call, const std::vector<NamedIndex>& indexes, const std::vector<splitindex::Query>& filters,
+                  std::vector<FieldSurvey> surveys, const Surveyed& next) {
+  const auto prune = [surveys, next](const std::vector<search::SearchResult>& results) mutable {
+    for (std::size_t place = 0; place < surveys.size(); ++place) {
+      auto bucket = std::get<splitindex::Buckets>(results[place].aggregations.front().value).buckets.begin();
+      std::erase_if(surveys[place], [&](const auto& /*field*/) { return bucket++->document_count == 0; });
+    }
+    return next(surveys);
+  };
+  const Join<search::SearchResult> all(indexes.size(), [done = call.then<std::vector<search::SearchResult>>(prune)](
+                                                           auto outcomes) { done(all_values(std::move(outcomes))); });
+  for (std::size_t place = 0; place < indexes.size(); ++place) {
+    splitindex::FiltersAggregation present;
+    for (const auto& [path, types] : surveys[place]) {
+      present.queries.push_back({splitindex::Exists{path}});
+    }
+    const auto spec = std::make_shared<splitindex::SearchSpec>();
+    spec->query = filters[place];
+    spec->max_buckets = present.queries.size();
+    spec->aggregations.push_back({{}, std::move(present), {}});
+    call.services.search.search({{{indexes[place].name}}, spec}, all.place(place));
+  }
+}
+
 Result<> field_caps(Call& call) {
   const Json body = TRY(call.take_json());
   query::Options options = TRY(query::Options::of(body));
@@ -112,7 +139,7 @@ Result<> field_caps(Call& call) {
   for (const NamedIndex& index : indexes) {
     filters.push_back(TRY(filter_for(call, index, filter, times)));
   }
-  survey_fields(call, indexes, filters, [&call, indexes, patterns](const std::vector<FieldSurvey>& surveys) {
+  const Surveyed reply = [&call, indexes, patterns](const std::vector<FieldSurvey>& surveys) {
     Capabilities capabilities(patterns.empty() ? std::vector<std::string>{"*"} : patterns);
     return call.reply_with([&](JsonWriter& json) {
       json.key("indices").array([&] {
@@ -123,7 +150,12 @@ Result<> field_caps(Call& call) {
       });
       json.key("fields").object([&] { capabilities.write(json, indexes.size()); });
     });
-  });
+  };
+  const Surveyed narrow = [&call, indexes, filters, reply](const std::vector<FieldSurvey>& surveys) {
+    keep_present(call, indexes, filters, surveys, reply);
+    return Result<>();
+  };
+  survey_fields(call, indexes, filters, times.children.size() > 1 ? narrow : reply);
   return {};
 }
 

@@ -39,12 +39,24 @@ constexpr auto types = std::to_array<NamedType>({
     {"datetime", Type::date_millis},
 });
 
+using Renaming = std::pair<std::string_view, std::string_view>;
+
+constexpr auto tokenizers = std::to_array<Renaming>({
+    {"default", "words"},
+    {"chinese_compatible", "words"},
+    {"raw_lowercase", "lowercase"},
+    {"source_code_default", "source_code"},
+});
+
 Result<> take_tokenizer(Options& options, Field& field) {
-  const std::string name = TRY(options.text("tokenizer", field.type == Type::any ? "raw" : "default"));
-  field.tokenizer = name == "raw_lowercase" ? "lowercase" : name == "source_code_default" ? "source_code" : name;
-  if (name == "default" || name == "chinese_compatible" || (name == "raw" && field.type == Type::text)) {
+  // A field that is not indexed is searched in its column, by whole values.
+  const bool is_whole = field.type == Type::any || !TRY(options.flag("indexed", true));
+  const std::string name = TRY(options.text("tokenizer", is_whole ? "raw" : "default"));
+  const auto* renamed = std::ranges::find(tokenizers, name, &Renaming::first);
+  field.tokenizer = renamed != tokenizers.end() ? renamed->second : name;
+  if (name == "raw" && field.type == Type::text) {
+    field.type = Type::keyword;
     field.tokenizer.clear();
-    field.type = name == "raw" ? Type::keyword : field.type;
   }
   TRY(options.choice("expand_dots", {"true"}));
   if (const Json* fast = options.take("fast"); fast != nullptr && fast->is_object()) {
@@ -76,7 +88,11 @@ Result<> take_formats(Options& options, Field& field) {
     if (std::ranges::none_of(field.date_formats, gives_output)) {
       return fail(ErrorKind::unsupported, "[output_format] must be one of [input_formats]: dates come back as sent");
     }
-    options.ignore({"fast_precision"});  // Every digit is kept.
+    // Seconds are Quickwit's default, which few choose, so only milliseconds cut digits off.
+    if (TRY(options.choice("fast_precision", {"seconds", "milliseconds", "microseconds", "nanoseconds"})) ==
+        "milliseconds") {
+      field.type = Type::date_millis;
+    }
   } else {
     field.coerce = TRY(options.flag("coerce", true));
     TRY(options.choice("output_format", {"number"}));

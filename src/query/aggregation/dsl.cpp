@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "query/aggregation/readers.hpp"
+#include "query/leaves.hpp"
 
 namespace millrace::query {
 namespace {
@@ -114,6 +115,9 @@ class AggregationParser {
       return fail(ErrorKind::unsupported, "[script] is not supported in [{}]", type->name);
     }
     TRY(type->read(draft));
+    if (const Result<Field> field = context_.field(spec.field); field && field->answers && !view.dates.format) {
+      view.dates.format = field->answers->date_format();
+    }
     return draft.options.finish();
   }
 

@@ -7,6 +7,7 @@
 
 #include "query/aggregation/metrics.hpp"
 #include "query/aggregation/readers.hpp"
+#include "query/aggregation/typed_key.hpp"
 #include "query/language/regexp.hpp"
 
 namespace millrace::query {
@@ -115,6 +116,9 @@ Result<std::optional<Value>> read_key(const Json* json, const AggregationView& s
     return std::nullopt;
   }
   const std::string text = TRY(as_text(*json));
+  if (std::optional<Value> typed = read_typed_key(text)) {
+    return typed;
+  }
   if (source.type == "date_histogram") {
     const auto span = json->kind == Json::Kind::number ? read_epoch_millis(text) : source.dates.read(*json);
     if (!span) {

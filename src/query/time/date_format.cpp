@@ -180,6 +180,10 @@ std::optional<Layout> compile_layout(std::string_view format) {
   if (format == "epoch_millis" || format == "epoch_second") {
     return Layout{format == "epoch_millis" ? Layout::Kind::epoch_millis : Layout::Kind::epoch_second};
   }
+  // Quickwit's ISO 8601, which writes a whole second by these elements.
+  if (format == "rfc3339") {
+    return Layout{Layout::Kind::iso, compile_pattern("yyyy-MM-dd'T'HH:mm:ssXXX").value_or(Layout()).elements};
+  }
   constexpr std::string_view strict = "strict_";
   const std::string_view name = format.starts_with(strict) ? format.substr(strict.size()) : format;
   if (name == "date_optional_time" || name == "date_optional_time_nanos" || name == "iso8601") {
@@ -301,6 +305,9 @@ std::string DateFormat::write(absl::Time time, const TimeZone& zone) const {
   const std::int64_t millis = absl::ToUnixMillis(time);
   switch (layouts_.front().kind) {
     case Layout::Kind::iso:
+      if (!layouts_.front().elements.empty() && absl::FromUnixSeconds(absl::ToUnixSeconds(time)) == time) {
+        return write_pattern(layouts_.front().elements, time, zone);
+      }
       return write_pattern((absl::FromUnixMillis(millis) == time ? iso_millis : iso_nanos).elements, time, zone);
     case Layout::Kind::epoch_millis:
       return fmt::to_string(millis);
