@@ -40,6 +40,7 @@ std::vector<std::uint64_t> numbers_in(const std::shared_ptr<const splitindex::Sp
   leaves.front().push_back(leaf.take_result());
   const splitindex::SearchOutcome outcome = splitindex::reduce(*spec, leaves).value();
   std::vector<std::uint64_t> numbers;
+  numbers.reserve(outcome.hits.size());
   for (const splitindex::RankedHit& ranked : outcome.hits) {
     numbers.push_back(static_cast<std::uint64_t>(std::get<splitindex::Number>(ranked.hit.sort_values.at(0).value())));
   }
