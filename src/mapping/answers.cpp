@@ -226,6 +226,7 @@ class TokenizedValues final : public PlainAnswers {
                             })});
     }
     std::vector<Query> each;
+    each.reserve(wanted.size());
     for (std::size_t place = 0; place < wanted.size(); ++place) {
       each.push_back(
           any_token([same, place, asked = wanted[place]](const auto& token) { return same(token, asked, place); }));
@@ -249,13 +250,13 @@ class TokenizedValues final : public PlainAnswers {
 
  private:
   template <class Test>
-  [[nodiscard]] Query test(Test passes) const {
+  [[nodiscard]] Query test(const Test& passes) const {
     return {
         TextTest{plain.path, [analyzer = analyzer_, passes](auto value) { return passes(analyzer.tokens(value)); }}};
   }
 
   template <class Test>
-  [[nodiscard]] Query any_token(Test passes) const {
+  [[nodiscard]] Query any_token(const Test& passes) const {
     return test([passes](const Tokens& tokens) { return std::ranges::any_of(tokens, passes); });
   }
 

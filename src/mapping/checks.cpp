@@ -79,7 +79,7 @@ Result<MappingPointer> checked(Mapping mapping) {
   for (const DynamicField& dynamic : mapping.dynamic_fields) {
     TRY(check_named(mapping, "undeclared fields", dynamic.field));
   }
-  const MappingPointer shared(std::move(mapping));
+  MappingPointer shared(std::move(mapping));
   for (const std::string& name : shared->default_fields) {
     if (name.find('*') != std::string::npos) {
       TRY(MappedSchema(shared, {}).find_all(name));

@@ -51,6 +51,11 @@ TEST_CASE_FIXTURE(Window, "an id is remembered for the whole window, however the
   CHECK(store("b"));
   clock.advance(id_window - 3s);
   CHECK(claim("a")->fates.front() == Fate::stored);
+  // That repeat began a new window for it.
+  clock.advance(id_window - 1s);
+  CHECK_FALSE(store("a"));
+  clock.advance(id_window);
+  CHECK(store("c"));
   clock.advance(id_window);
   CHECK(store("a"));
 }
