@@ -153,6 +153,7 @@ class Requests:
             return {"date_histogram": {"field": TIME, "fixed_interval": "3h"}, "aggs": inner}
 
         variations: list[Json] = [{}, {}, {"missing": "none"}, {"order": {"_key": "desc"}}, {"exclude": "[a-h].*"}]
+        offset: Json = {"offset": "+7m"}
         exact = {"shard_size": 200_000}
         return {
             "terms": lambda: {
@@ -172,9 +173,10 @@ class Requests:
                 }
             },
             "histogram": lambda: {"histogram": {"field": rng.choice(NUMBERS), "interval": 250, "min_doc_count": 1}},
+            # Given both an offset and bounds, OpenSearch adds the offset twice under an empty bucket.
             "date_histogram, fixed": lambda: {
-                "date_histogram": {"field": TIME, "fixed_interval": rng.choice(["90m", "5h"]), "offset": "+7m"}
-                | rng.choice([{}, {"extended_bounds": {"min": START_MS - 9 * HOUR_MS, "max": self.moment()}}])
+                "date_histogram": {"field": TIME, "fixed_interval": rng.choice(["90m", "5h"])}
+                | rng.choice([offset, {"extended_bounds": {"min": START_MS - 9 * HOUR_MS, "max": self.moment()}}])
             },
             "date_histogram, calendar": lambda: {
                 "date_histogram": {"field": TIME, "calendar_interval": rng.choice(["hour", "day", "week", "month"])}

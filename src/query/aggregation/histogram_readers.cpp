@@ -169,8 +169,12 @@ Result<> read_date_histogram(Draft& draft) {
   };
   DateHistogramAggregation histogram = histogram_of(intervals, offset);
   histogram.min_document_count = TRY(options.count("min_doc_count", 0));
+  // As in Elasticsearch, the offset moves these bounds along with the buckets.
+  const auto as_moved_instant = [&](const Json& value) {
+    return as_instant(value).map([&](Instant at) { return to_instant(to_time(at) + offset); });
+  };
   std::tie(histogram.extend_from, histogram.extend_to) =
-      TRY(take_bounds<Instant>(options, "extended_bounds", as_instant));
+      TRY(take_bounds<Instant>(options, "extended_bounds", as_moved_instant));
   draft.view.is_extended = histogram.extend_from || histogram.extend_to;
 
   const auto key_of = [&](Instant at) {
