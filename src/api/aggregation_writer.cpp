@@ -1,5 +1,6 @@
 #include "api/aggregation_writer.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "api/hits/hit_writer.hpp"
@@ -40,12 +41,23 @@ std::string_view typed_key(const Pipeline& pipeline) {
   return pipeline.statistic == "min" || pipeline.statistic == "max" ? "bucket_metric_value" : "simple_value";
 }
 
+/// Padding may push buckets of the engine's off the end.
+std::uint64_t count_left_out(const AggregationView& view, const Buckets& result) {
+  std::uint64_t count = result.other_document_count;
+  if (view.padding) {
+    std::ranges::for_each(result.buckets, [&](const Bucket& bucket) { count += bucket.document_count; });
+    std::ranges::for_each(query::buckets_of(view, result),
+                          [&](const Bucket* shown) { count -= shown->document_count; });
+  }
+  return count;
+}
+
 class AggregationWriter {
  public:
   AggregationWriter(JsonWriter& json, bool typed_keys, const search::SearchResult& result)
       : json_(json), typed_keys_(typed_keys), result_(result) {}
 
-  /// The first failure to write a hit.
+  /// A failure after which what was written is of no use.
   Result<> outcome;
 
   void write_level(const AggregationLevel& level, std::span<const AggregationResult> results,
@@ -112,7 +124,7 @@ class AggregationWriter {
     }
     if (view.type.ends_with("terms")) {
       json_.member("doc_count_error_upper_bound", 0);
-      json_.member("sum_other_doc_count", result.other_document_count);
+      json_.member("sum_other_doc_count", count_left_out(view, result));
     } else if (view.type == "composite" && !result.buckets.empty()) {
       write_after_key(json_, view, result.buckets.back());
     } else if (!view.interval.empty()) {
@@ -120,6 +132,10 @@ class AggregationWriter {
     }
     const auto write_all = [&] {
       for (const query::Row& row : query::rows_of(view, result)) {
+        if (--buckets_left_ < 0) {
+          outcome = query::too_many_buckets();
+          return;
+        }
         (view.keyed ? json_.key(name_of(view, *row.bucket)) : json_).object([&] {
           write_key(json_, view, *row.bucket);
           write_contents(view, *row.bucket, row.added);
@@ -190,6 +206,7 @@ class AggregationWriter {
   JsonWriter& json_;
   bool typed_keys_;
   const search::SearchResult& result_;
+  std::int64_t buckets_left_ = SearchSpec().max_buckets;
 };
 
 }  // namespace

@@ -1,7 +1,7 @@
 #include "api/search_order.hpp"
 
 #include <algorithm>
-#include <cmath>
+
 #include <map>
 #include <utility>
 
@@ -11,7 +11,7 @@ namespace millrace::api {
 namespace {
 
 using SchemaPointer = std::shared_ptr<const query::Schema>;
-using TimeSpans = decltype(query::Context::time_spans);
+using Findings = std::vector<splitindex::AggregationResult>;
 
 /// The one place that says which schema an index has.
 SchemaPointer schema_of(const metastore::Catalog& catalog, std::string_view index) {
@@ -26,11 +26,32 @@ SchemaPointer schema_of(const metastore::Catalog& catalog, std::string_view inde
 struct Plan {
   search::Search search;
   std::shared_ptr<const query::elastic::SearchView> view;
-  TimeSpans time_spans;
+  bool only_inquires = false;
 };
 
-Result<Plan> make_plan(const Call& call, const SearchOrder& order, absl::Time now, TimeSpans time_spans) {
-  Plan plan{{}, nullptr, std::move(time_spans)};
+/// Each inquiry goes inside a filter for the documents that it is about.
+splitindex::SearchSpec spec_of(const std::vector<query::Inquiry>& inquiries, const splitindex::Query& query) {
+  const splitindex::Query everything;
+  splitindex::SearchSpec spec;
+  spec.query = std::ranges::any_of(inquiries, &query::Inquiry::of_all_documents) ? everything : query;
+  for (const query::Inquiry& inquiry : inquiries) {
+    const splitindex::FiltersAggregation filter{{inquiry.of_all_documents ? everything : query}};
+    spec.aggregations.push_back({{}, filter, {inquiry.aggregation}});
+  }
+  return spec;
+}
+
+Findings findings_of(const search::SearchResult& result) {
+  Findings findings;
+  findings.reserve(result.aggregations.size());
+  for (const splitindex::AggregationResult& filter : result.aggregations) {
+    findings.push_back(std::get<splitindex::Buckets>(filter.value).buckets.at(0).children.at(0));
+  }
+  return findings;
+}
+
+Result<Plan> make_plan(const Call& call, const SearchOrder& order, absl::Time now, const Findings& findings) {
+  Plan plan;
   std::map<SchemaPointer, search::SpecPointer> shared_specs;
   const auto spec_for = [&](std::string_view index) -> Result<search::SpecPointer> {
     const SchemaPointer schema = schema_of(call.services.catalog, index);
@@ -39,9 +60,12 @@ Result<Plan> make_plan(const Call& call, const SearchOrder& order, absl::Time no
       return shared;
     }
     query::Context context(*schema, index, now);
-    context.time_spans = std::move(plan.time_spans);
+    context.findings = findings;
     query::elastic::SearchRequest request = TRY(order.read(context));
-    plan.time_spans = std::move(context.time_spans);
+    plan.only_inquires = findings.empty() && !context.inquiries.empty();
+    if (plan.only_inquires) {
+      request.spec = spec_of(context.inquiries, request.spec.query);
+    }
     auto spec = std::make_shared<const splitindex::SearchSpec>(std::move(request.spec));
     if (!plan.view) {
       plan.search = {.targets = {}, .spec = spec, .from = request.from, .timeout = request.timeout};
@@ -79,50 +103,21 @@ void run(const Call& call, Plan plan, Callback<Answer> done) {
   call.services.search.search(std::move(plan.search), std::move(reply));
 }
 
-/// Turns a plan into one that finds its time spans.
-void ask_for_spans(Plan& plan) {
-  const auto of_spans = [&plan](const search::SpecPointer& real) {
-    auto spec = std::make_shared<splitindex::SearchSpec>();
-    spec->query = real->query;
-    for (const auto& entry : plan.time_spans) {
-      spec->aggregations.push_back({entry.first, splitindex::StatsAggregation{}, {}});
-    }
-    return spec;
-  };
-  plan.search.spec = of_spans(plan.search.spec);
-  for (search::Target& target : plan.search.targets) {
-    target.spec = of_spans(target.spec);
-  }
-}
-
-TimeSpans spans_found(TimeSpans spans, const search::SearchResult& result) {
-  const auto time_of = [](double millis) {
-    return query::to_time(query::to_instant(absl::UnixEpoch() + absl::Milliseconds(std::floor(millis))));
-  };
-  auto next = result.aggregations.begin();
-  for (auto& entry : spans) {
-    const auto& stats = std::get<splitindex::Stats>(next++->value);
-    entry.second = stats.count == 0 ? query::DateSpan{} : query::DateSpan{time_of(stats.min), time_of(stats.max)};
-  }
-  return spans;
-}
-
 }  // namespace
 
 void answer(Call& call, SearchOrder order, Callback<Answer> done) {
   const absl::Time now = absl::FromChrono(call.services.clock.now());
   Result<Plan> plan = catching([&] { return make_plan(call, order, now, {}); });
-  if (!plan || plan->time_spans.empty()) {
+  if (!plan || !plan->only_inquires) {
     plan ? run(call, std::move(*plan), std::move(done)) : done(fail(std::move(plan.error())));
     return;
   }
-  ask_for_spans(*plan);
-  auto go_on = [call = call.shared_from_this(), order = std::move(order), now, spans = plan->time_spans,
+  auto go_on = [call = call.shared_from_this(), order = std::move(order), now,
                 done = std::move(done)](Result<Answer> first) mutable {
     Result<Plan> real = catching([&]() -> Result<Plan> {
       const search::SearchResult result = TRY(std::move(first)).result;
       order.targets = result.targets;
-      return make_plan(*call, order, now, spans_found(std::move(spans), result));
+      return make_plan(*call, order, now, findings_of(result));
     });
     real ? run(*call, std::move(*real), done) : done(fail(std::move(real.error())));
   };

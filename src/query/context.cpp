@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "splitindex/query/query.hpp"
 
@@ -43,6 +44,11 @@ Result<std::string> Context::column(std::string_view name) {
 std::string_view Context::index() {
   depends_on_index_ = true;
   return index_;
+}
+
+const splitindex::AggregationResult* Context::inquire(Inquiry inquiry) {
+  inquiries.push_back(std::move(inquiry));
+  return findings.empty() ? nullptr : &findings[inquiries.size() - 1];
 }
 
 Result<> Context::spend(std::size_t clauses) {

@@ -3,20 +3,25 @@
 #include <absl/time/time.h>
 
 #include <cstddef>
-#include <map>
-#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "base/result.hpp"
 #include "query/schema.hpp"
-#include "query/time/date_format.hpp"
+#include "splitindex/query/aggregation.hpp"
 
 namespace millrace::query {
 
 /// Each query counts, and so does each word of a text, for each field that it is put to.
 inline constexpr std::size_t max_clauses = 4'096;
+
+/// What has to be known of the documents before a request can be put to them, such as the times that they span.
+struct Inquiry {
+  splitindex::Aggregation aggregation;
+  bool of_all_documents = false;  ///< And not only of the matches.
+};
 
 /// What one reading of a request goes by: the index that it is for, and the time.
 class Context {
@@ -42,9 +47,12 @@ class Context {
   /// The name of the index.
   std::string_view index();
 
-  /// The first and last time that a field has in the matching documents, for an aggregation whose interval follows from
-  /// them. A field is null in `time_spans` until those have been found; then the request has to be read again.
-  std::map<std::string, std::optional<DateSpan>> time_spans;
+  /// Gives the result of an inquiry if `findings` has it. Otherwise gives null, and once the inquiries have been run,
+  /// the request has to be read again with their results.
+  const splitindex::AggregationResult* inquire(Inquiry inquiry);
+
+  std::vector<Inquiry> inquiries;
+  std::span<const splitindex::AggregationResult> findings;  ///< One for each inquiry of an earlier reading.
 
   /// Whether another index with the same schema would read the request differently.
   [[nodiscard]] bool depends_on_index() const { return depends_on_index_; }

@@ -239,3 +239,18 @@ def test_a_pipeline_sums_up_its_sibling_under_a_typed_key(shared_node, aggregate
 def test_what_cannot_be_answered_is_refused_by_name(shared_node, aggregate, aggregation, named):
     reply = shared_node.request("POST", "/requests-*/_search", {"aggs": {"it": aggregation}})
     assert reply.status == 400 and named in reply.json["error"]["reason"]
+
+
+@pytest.mark.parametrize(
+    "order, expected, left_out",
+    [
+        ({"_count": "desc"}, [("c", 1), ("a", 0)], 0),
+        ({"_key": "asc"}, [("a", 0), ("b", 0)], 1),
+        ({"_key": "desc"}, [("c", 1), ("b", 0)], 0),
+    ],
+    ids=str,
+)
+def test_a_minimum_of_zero_shows_the_terms_of_other_documents(shared_node, aggregate, order, expected, left_out):
+    terms = {"terms": {"field": "host", "min_doc_count": 0, "size": 2, "order": order}}
+    result = shared_node.aggregate("requests-*", terms, query={"term": {"ms": 20}})
+    assert (counts(result), result["sum_other_doc_count"]) == (expected, left_out)

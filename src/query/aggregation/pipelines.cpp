@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <set>
 #include <tuple>
 #include <utility>
 
 #include "query/aggregation/metrics.hpp"
+#include "splitindex/query/search_spec.hpp"
 
 namespace millrace::query {
 namespace {
@@ -87,6 +89,24 @@ std::span<const Bucket> within_hard_bounds(const AggregationView& view, std::spa
   return {first, std::find_if(buckets.rbegin(), std::make_reverse_iterator(first), is_kept).base()};
 }
 
+void pad(const Padding& padding, std::vector<const Bucket*>& buckets) {
+  std::set<splitindex::Value> present;
+  for (const Bucket* bucket : buckets) {
+    present.insert(bucket->key);
+  }
+  for (const Bucket& empty : padding.buckets) {
+    if (!present.contains(empty.key)) {
+      buckets.push_back(&empty);
+    }
+  }
+  if (padding.ranking.order_by == splitindex::TermsAggregation::OrderBy::key) {
+    std::ranges::sort(buckets, [&padding](const Bucket* one, const Bucket* other) {
+      return padding.ranking.descending ? other->key < one->key : one->key < other->key;
+    });
+  }
+  buckets.resize(std::min(buckets.size(), padding.ranking.size));
+}
+
 std::vector<std::size_t> selected(const Series& verdicts) {
   std::vector<std::size_t> kept;
   for (std::size_t row = 0; row < verdicts.size(); ++row) {
@@ -99,13 +119,30 @@ std::vector<std::size_t> selected(const Series& verdicts) {
 
 }  // namespace
 
+std::vector<const Bucket*> buckets_of(const AggregationView& view, const splitindex::Buckets& result) {
+  std::vector<const Bucket*> buckets;
+  buckets.reserve(result.buckets.size());
+  for (const Bucket& bucket : within_hard_bounds(view, result.buckets)) {
+    buckets.push_back(&bucket);
+  }
+  if (view.padding) {
+    pad(*view.padding, buckets);
+  }
+  return buckets;
+}
+
+tl::unexpected<Error> too_many_buckets() {
+  return fail(ErrorKind::invalid_argument, "the reply would have more than the limit of {} buckets",
+              splitindex::SearchSpec().max_buckets);
+}
+
 std::vector<Row> rows_of(const AggregationView& view, const splitindex::Buckets& result) {
   const AggregationLevel& level = view.inner;
-  const std::span<const Bucket> buckets = within_hard_bounds(view, result.buckets);
+  const std::vector<const Bucket*> buckets = buckets_of(view, result);
   std::vector<Row> rows;
   rows.reserve(buckets.size());
-  for (const Bucket& bucket : buckets) {
-    rows.push_back({&bucket, std::vector<Row::Added>(level.pipelines.size())});
+  for (const Bucket* bucket : buckets) {
+    rows.push_back({bucket, std::vector<Row::Added>(level.pipelines.size())});
   }
   for (std::size_t place = 0; place < level.pipelines.size(); ++place) {
     const Pipeline& pipeline = level.pipelines[place];

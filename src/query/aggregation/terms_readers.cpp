@@ -6,9 +6,11 @@
 #include <utility>
 
 #include "query/aggregation/metrics.hpp"
+#include "query/aggregation/pipelines.hpp"
 #include "query/aggregation/readers.hpp"
 #include "query/aggregation/typed_key.hpp"
 #include "query/language/regexp.hpp"
+#include "splitindex/search/reduce.hpp"
 
 namespace millrace::query {
 namespace {
@@ -64,7 +66,7 @@ Result<TermsAggregation> take_ranking(Draft& draft) {
   TermsAggregation ranking;
   ranking.size = TRY(options.count("size", ranking.size));
   ranking.min_document_count = TRY(options.count("min_doc_count", ranking.min_document_count));
-  if (ranking.size == 0 || ranking.min_document_count == 0) {
+  if (ranking.size == 0 || (ranking.min_document_count == 0 && draft.view.type != "terms")) {
     return fail(ErrorKind::unsupported, "[{}] of [{}] must be at least 1", ranking.size == 0 ? "size" : "min_doc_count",
                 draft.view.type);
   }
@@ -83,6 +85,46 @@ Result<TermsAggregation> take_ranking(Draft& draft) {
   options.ignore({"shard_size", "split_size", "segment_size", "shard_min_doc_count", "execution_hint", "collect_mode"});
   draft.view.shows_error = TRY(options.flag("show_term_doc_count_error", false));
   return ranking;
+}
+
+std::size_t count_buckets(const std::vector<splitindex::AggregationResult>& results) {
+  std::size_t count = 0;
+  for (const splitindex::AggregationResult& result : results) {
+    if (const auto* many = std::get_if<splitindex::Buckets>(&result.value)) {
+      for (const splitindex::Bucket& bucket : many->buckets) {
+        count += 1 + count_buckets(bucket.children);
+      }
+    }
+  }
+  return count;
+}
+
+/// Empty buckets come by key, after all others or among them, so the first `size` terms by key are all that can show.
+Result<> add_padding(Draft& draft, const TermsAggregation& ranking) {
+  const bool by_key = ranking.order_by == TermsAggregation::OrderBy::key;
+  if (!by_key && (ranking.order_by != TermsAggregation::OrderBy::count || !ranking.descending)) {
+    return fail(ErrorKind::unsupported, "a [min_doc_count] of 0 needs an [order] by [_key] or by falling [_count]");
+  }
+  TermsAggregation first_keys = ranking;
+  first_keys.order_by = TermsAggregation::OrderBy::key;
+  first_keys.descending = by_key && ranking.descending;
+  const auto* found = draft.context.inquire({{draft.spec.field, first_keys, {}, draft.spec.missing}, true});
+  if (found == nullptr) {
+    return {};
+  }
+  splitindex::SearchSpec inside;
+  inside.aggregations = draft.spec.children;
+  const auto of_nothing = TRY(splitindex::reduce(inside, {})).aggregations;
+  Padding padding{ranking, std::get<splitindex::Buckets>(found->value).buckets};
+  if (padding.buckets.size() * count_buckets(of_nothing) > inside.max_buckets) {
+    return too_many_buckets();
+  }
+  for (splitindex::Bucket& bucket : padding.buckets) {
+    bucket.document_count = 0;
+    bucket.children = of_nothing;
+  }
+  draft.view.padding = std::make_shared<const Padding>(std::move(padding));
+  return {};
 }
 
 Result<std::span<const Json>> take_sources(Draft& draft, std::string_view key) {
@@ -140,6 +182,10 @@ Result<> read_terms(Draft& draft) {
   TRY(take_values(draft));
   TermsAggregation terms = TRY(take_ranking(draft));
   terms.includes = TRY(take_includes(draft.options));
+  if (terms.min_document_count == 0) {
+    terms.min_document_count = 1;
+    TRY(add_padding(draft, terms));
+  }
   draft.spec.kind = std::move(terms);
   return {};
 }

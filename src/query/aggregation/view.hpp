@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -17,6 +18,7 @@
 #include "query/elastic/hit_options.hpp"
 #include "query/json.hpp"
 #include "query/time/date_math.hpp"
+#include "splitindex/query/aggregation.hpp"
 
 namespace millrace::query {
 
@@ -76,6 +78,12 @@ struct BucketLabel {
   std::optional<splitindex::Value> to{};
 };
 
+/// The terms that `min_doc_count: 0` shows even where no matching document has them.
+struct Padding {
+  splitindex::TermsAggregation ranking;
+  std::vector<splitindex::Bucket> buckets;  ///< Empty ones, for the first terms of all documents by key.
+};
+
 struct AggregationView {
   enum class Shape : std::uint8_t { single_value, many_values, hits, one_bucket, buckets, histogram };
 
@@ -91,6 +99,7 @@ struct AggregationView {
   std::vector<double> percents{};
   double sigma = 2;
   bool shows_error = false;  ///< Whether each bucket of terms says that its count has no error.
+  std::shared_ptr<const Padding> padding{};
   std::vector<BucketLabel> labels{};
   std::vector<AggregationView> sources{};  ///< Of a composite.
   splitindex::Interval<double> hard_bounds{};

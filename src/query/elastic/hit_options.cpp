@@ -103,8 +103,8 @@ Result<> take_hit_view(Options& options, Context& context, HitView& view) {
   if (const Json* source = options.take("_source")) {
     view.source = TRY(read_source_filter(*source));
   }
-  TRY(add_wanted_fields(options.take("fields"), context.now, view.fields));
   TRY(add_wanted_fields(options.take("docvalue_fields"), context.now, view.fields));
+  TRY(add_wanted_fields(options.take("fields"), context.now, view.fields));
   if (const Json* highlight = options.take("highlight")) {
     view.highlights = TRY(read_highlight(*highlight, context));
   }
