@@ -139,6 +139,7 @@ Result<> read_filters(Draft& draft) {
   }
   draft.view.keyed = TRY(draft.options.flag("keyed", true)) && filters.is_object();
   std::vector<LabelledQuery> buckets;
+  buckets.reserve(filters.children.size() + 1);
   for (const Json& filter : filters.children) {
     buckets.push_back({{filters.is_object() ? filter.key : ""}, TRY(elastic::parse_query(filter, draft.context))});
   }
