@@ -173,7 +173,7 @@ class Requests:
                 }
             },
             "histogram": lambda: {"histogram": {"field": rng.choice(NUMBERS), "interval": 250, "min_doc_count": 1}},
-            # Given both an offset and bounds, OpenSearch adds the offset twice under an empty bucket.
+            # Never both: OpenSearch moves the bounds by the offset, as docs/compatibility.md says.
             "date_histogram, fixed": lambda: {
                 "date_histogram": {"field": TIME, "fixed_interval": rng.choice(["90m", "5h"])}
                 | rng.choice([offset, {"extended_bounds": {"min": START_MS - 9 * HOUR_MS, "max": self.moment()}}])

@@ -141,9 +141,9 @@ def test_days_follow_the_clocks_of_the_time_zone(aggregate):
     ]
 
 
-def test_an_offset_moves_extended_bounds_along_with_the_buckets(aggregate):
+def test_with_an_offset_the_first_bucket_still_holds_the_extended_bound(aggregate):
     days = DAYS["date_histogram"] | {"offset": "+6h", "extended_bounds": {"min": "2030-03-29"}}
-    assert counts(aggregate({"date_histogram": days}), "key_as_string")[0] == ("2030-03-29T06:00:00.000Z", 0)
+    assert counts(aggregate({"date_histogram": days}), "key_as_string")[0] == ("2030-03-28T06:00:00.000Z", 0)
 
 
 def test_extended_bounds_add_empty_buckets(aggregate):

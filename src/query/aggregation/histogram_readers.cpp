@@ -94,14 +94,6 @@ DateHistogramAggregation histogram_of(const Intervals& intervals, absl::Duration
   return {calendar, 0, {}, {}};
 }
 
-DateSpan span_of(const splitindex::AggregationResult* found) {
-  const splitindex::Stats stats = found != nullptr ? std::get<splitindex::Stats>(found->value) : splitindex::Stats{};
-  const auto time_of = [](double millis) {
-    return to_time(to_instant(absl::UnixEpoch() + absl::Milliseconds(std::floor(millis))));
-  };
-  return stats.count == 0 ? DateSpan{} : DateSpan{time_of(stats.min), time_of(stats.max)};
-}
-
 /// One of the lengths that `auto_date_histogram` chooses from.
 struct Step {
   TimeUnit unit;
@@ -177,12 +169,8 @@ Result<> read_date_histogram(Draft& draft) {
   };
   DateHistogramAggregation histogram = histogram_of(intervals, offset);
   histogram.min_document_count = TRY(options.count("min_doc_count", 0));
-  // As in Elasticsearch, the offset moves these bounds along with the buckets.
-  const auto as_moved_instant = [&](const Json& value) {
-    return as_instant(value).map([&](Instant at) { return to_instant(to_time(at) + offset); });
-  };
   std::tie(histogram.extend_from, histogram.extend_to) =
-      TRY(take_bounds<Instant>(options, "extended_bounds", as_moved_instant));
+      TRY(take_bounds<Instant>(options, "extended_bounds", as_instant));
   draft.view.is_extended = histogram.extend_from || histogram.extend_to;
 
   const auto key_of = [&](Instant at) {
@@ -207,7 +195,7 @@ Result<> read_auto_date_histogram(Draft& draft) {
     return fail(ErrorKind::invalid_argument, "[auto_date_histogram] takes from 1 to {} [buckets], and no [missing]",
                 max_buckets);
   }
-  const DateSpan span = span_of(draft.context.inquire({{draft.spec.field, splitindex::StatsAggregation{}, {}}}));
+  const DateSpan span = draft.context.time_spans[draft.spec.field].value_or(DateSpan{});
   const TimeZone& zone = draft.view.dates.zone;
   const Step step = *std::find_if(steps.begin(), steps.end() - 1, [&](Step candidate) {
     const absl::Time origin = Intervals(candidate.unit, zone).start_of(span.first);
