@@ -58,7 +58,7 @@ struct Findings {
 void survey_index(const Services& services, const metastore::IndexSnapshot& snapshot, const splitindex::Query& filter,
                   const std::function<void(const splitindex::Split&)>& add, Callback<> done) {
   const Join<> all(snapshot.splits->size() + 1,
-                   [done = std::move(done)](auto outcomes) { done(all_values(outcomes)); });
+                   [done = std::move(done)](const auto& outcomes) { done(all_values(outcomes)); });
   all.place(0)(catching([&]() -> Result<> {
     for (const metastore::FreshRun& run : snapshot.runs) {
       if (splitindex::may_match(filter, run.time_bounds)) {

@@ -54,6 +54,7 @@ class IntakeRun : public std::enable_shared_from_this<IntakeRun> {
     }
     intake_ = std::move(*intake);
     std::vector<Result<NamedIndex>> found;
+    found.reserve(intake_.indexes.size());
     for (const std::string& name : intake_.indexes) {
       found.push_back(find_destination(call_->services.catalog, name));
     }

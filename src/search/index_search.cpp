@@ -17,7 +17,7 @@ Result<SpecPointer> without_deleted(const SpecPointer& spec, const metastore::In
   if (!snapshot.deletions || !snapshot.deletions->contains(split_id)) {
     return spec;
   }
-  const auto narrowed = std::make_shared<splitindex::SearchSpec>(*spec);
+  auto narrowed = std::make_shared<splitindex::SearchSpec>(*spec);
   narrowed->query = {splitindex::Boolean{{spec->query}, {TRY(*snapshot.deletions->at(split_id))}, {}}};
   return narrowed;
 }

@@ -136,6 +136,7 @@ Result<> field_caps(Call& call) {
   TRY(call.url().choice("include_empty_fields", {"true"}));
   const std::vector<NamedIndex> indexes = TRY(take_indexes(call, call.path("index")));
   std::vector<splitindex::Query> filters;
+  filters.reserve(indexes.size());
   for (const NamedIndex& index : indexes) {
     filters.push_back(TRY(filter_for(call, index, filter, times)));
   }

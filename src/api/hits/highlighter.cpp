@@ -168,7 +168,7 @@ void Highlighter::add_markers(const splitindex::Query& query) {
   const auto add_whole = [this](const std::string& field, std::function<bool(std::string_view)> passes) {
     markers_.push_back({field, marking(TextPattern::Scope::whole_value, std::move(passes))});
   };
-  const auto add_tested = [this](const auto& leaf, auto test) {
+  const auto add_tested = [this](const auto& leaf, const auto& test) {
     markers_.push_back(
         {leaf.field, marking(leaf.scope, [test](std::string_view text) { return test->matches(text); })});
   };
