@@ -94,6 +94,14 @@ DateHistogramAggregation histogram_of(const Intervals& intervals, absl::Duration
   return {calendar, 0, {}, {}};
 }
 
+DateSpan span_of(const splitindex::AggregationResult* found) {
+  const splitindex::Stats stats = found != nullptr ? std::get<splitindex::Stats>(found->value) : splitindex::Stats{};
+  const auto time_of = [](double millis) {
+    return to_time(to_instant(absl::UnixEpoch() + absl::Milliseconds(std::floor(millis))));
+  };
+  return stats.count == 0 ? DateSpan{} : DateSpan{time_of(stats.min), time_of(stats.max)};
+}
+
 /// One of the lengths that `auto_date_histogram` chooses from.
 struct Step {
   TimeUnit unit;
@@ -195,7 +203,7 @@ Result<> read_auto_date_histogram(Draft& draft) {
     return fail(ErrorKind::invalid_argument, "[auto_date_histogram] takes from 1 to {} [buckets], and no [missing]",
                 max_buckets);
   }
-  const DateSpan span = draft.context.time_spans[draft.spec.field].value_or(DateSpan{});
+  const DateSpan span = span_of(draft.context.inquire({{draft.spec.field, splitindex::StatsAggregation{}, {}}}));
   const TimeZone& zone = draft.view.dates.zone;
   const Step step = *std::find_if(steps.begin(), steps.end() - 1, [&](Step candidate) {
     const absl::Time origin = Intervals(candidate.unit, zone).start_of(span.first);
