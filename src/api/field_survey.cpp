@@ -86,7 +86,7 @@ void survey_fields(Call& call, const std::vector<NamedIndex>& indexes, const std
   const Services& services = call.services;
   const auto findings = std::make_shared<Findings>(std::vector<FieldSurvey>(indexes.size()));
   const Callback<> done = call.then([findings, next = std::move(next)] { return next(findings->surveys); });
-  const Join<> all(indexes.size(), [done](auto outcomes) { done(all_values(outcomes)); });
+  const Join<> all(indexes.size(), [done](const auto& outcomes) { done(all_values(outcomes)); });
   for (std::size_t place = 0; place < indexes.size(); ++place) {
     const auto survey = [&services, findings, place, surveyed = all.place(place),
                          filter = filters.empty() ? splitindex::Query() : filters[place]](
