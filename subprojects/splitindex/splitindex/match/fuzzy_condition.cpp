@@ -25,6 +25,21 @@ class IsNear final : public TextCondition {
   }
 
   EntrySelection select(ColumnReader& strings) override {
+    EntrySelection selection = select_entries(strings);
+    selection.needles = pieces_of_variables();
+    return selection;
+  }
+
+  [[nodiscard]] std::optional<KeyRange> dates() const override {
+    return misfits([](char character) { return may_be_in_date({&character, 1}); }) ? std::nullopt
+                                                                                   : std::optional(KeyRange{});
+  }
+
+ private:
+  /// A dictionary of more templates than this has several pages, and so a word index.
+  static constexpr std::uint32_t most_templates_judged = 20'000;
+
+  EntrySelection select_entries(ColumnReader& strings) {
     DictionaryReader& dictionary = strings.dictionary();
     const bool is_templated = strings.head().is_templated;
     if (!by_word_) {
@@ -47,14 +62,19 @@ class IsNear final : public TextCondition {
     });
   }
 
-  [[nodiscard]] std::optional<KeyRange> dates() const override {
-    return misfits([](char character) { return may_be_in_date({&character, 1}); }) ? std::nullopt
-                                                                                   : std::optional(KeyRange{});
+  /// Pieces of the word, of which a variable that matches holds one: an edit spoils at most one, since a character is
+  /// left out between each two. There are none if the variable could be stored as a number.
+  [[nodiscard]] std::vector<std::string> pieces_of_variables() const {
+    const std::size_t count = fuzzy_.max_edits + 1;
+    const std::size_t stride = (fuzzy_.text.size() + 1) / count;
+    const bool is_spelled = misfits([](char character) { return !is_stored_as_spelled({&character, 1}); });
+    std::vector<std::string> pieces;
+    while (by_word_ && is_spelled && stride > 1 && std::ranges::all_of(fuzzy_.text, is_ascii) &&
+           pieces.size() < count) {
+      pieces.push_back(fuzzy_.text.substr(pieces.size() * stride, stride - 1));
+    }
+    return pieces;
   }
-
- private:
-  /// A dictionary of more templates than this has several pages, and so a word index.
-  static constexpr std::uint32_t most_templates_judged = 20'000;
 
   /// Whether more ASCII characters would have to go than there are edits.
   template <class Fits>

@@ -9,6 +9,18 @@
 #include "splitindex/text/words.hpp"
 
 namespace millrace::splitindex {
+namespace {
+
+std::string start_of_matches(const RE2& expression) {
+  std::string least;
+  std::string greatest;
+  if (!expression.PossibleMatchRange(&least, &greatest, 64)) {
+    return "";
+  }
+  return {least.begin(), std::ranges::mismatch(least, greatest).in1};
+}
+
+}  // namespace
 
 Pattern::Pattern(const TextPattern& query)
     : by_word_(query.scope == TextPattern::Scope::any_word),
@@ -25,8 +37,8 @@ Pattern::Pattern(const TextPattern& query)
       read_wildcard(text);
       break;
     case TextPattern::Syntax::regexp:
-      pieces_ = {""};
       compile(text, query.case_insensitive);
+      pieces_ = {start_of_matches(*expression_)};
       break;
   }
 }
