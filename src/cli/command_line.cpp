@@ -1,87 +1,86 @@
 #include "cli/command_line.hpp"
 
-#include <fcntl.h>
-
 #include <CLI/CLI.hpp>
 #include <algorithm>
-#include <array>
-#include <sstream>
 
-#include "storage/file.hpp"
+#include "cli/terminal_text.hpp"
 
 namespace millrace::cli {
 namespace {
 
-/// A flag is the name of a setting, with hyphens for its underscores.
-struct Flag {
-  const char* name;
-  const char* value;
-  const char* help;
-  bool for_gc = false;
-  bool may_repeat = false;
-};
-
-constexpr std::array flags{
-    Flag{"--data-dir", "DIR", "The node's own folder [./millrace-data]", true},
-    Flag{"--storage", "URI", "Where indexes are kept: file://, s3:// or ram:// [DIR/indexes]", true},
-    Flag{"--grace", "TIME", "How long replaced splits are kept for running searches [10m]", true},
-    Flag{"--listen", "HOST:PORT", "The HTTP address [127.0.0.1:7280]"},
-    Flag{"--node-id", "ID", "Unique among the nodes of one storage [random, and kept in DIR]"},
-    Flag{"--source-root", "DIR", "A folder whose files sources may read; may be repeated [none]", false, true},
-    Flag{"--log-format", "FORMAT", "text or json [text]"},
-};
-
-void add_options(CLI::App& command, bool is_gc) {
-  command.add_option("--config", "A YAML file of settings")->type_name("FILE");
-  for (const Flag& flag : flags) {
-    if (flag.for_gc || !is_gc) {
-      command.add_option(flag.name, flag.help)
-          ->type_name(flag.value)
-          ->multi_option_policy(flag.may_repeat ? CLI::MultiOptionPolicy::TakeAll : CLI::MultiOptionPolicy::Throw);
-    }
+void declare(CLI::App& app, const Parameter& parameter) {
+  const bool is_switch = parameter.name.starts_with('-') && parameter.value.empty();
+  CLI::Option& option = is_switch ? *app.add_flag(parameter.name)->disable_flag_override()
+                                  : *app.add_option(parameter.name)->type_name(parameter.value);
+  option.description(parameter.help)->required(parameter.required)->envname(parameter.variable);
+  if (parameter.repeats) {
+    option.multi_option_policy(CLI::MultiOptionPolicy::TakeAll)->allow_extra_args(option.get_positional());
   }
 }
 
-Result<> apply_file(config::NodeConfig& config, const std::string& path) {
-  const std::string yaml = TRY(TRY(storage::File::open(path, O_RDONLY)).read_all());
-  if (const Result<> applied = config::apply_yaml(config, yaml); !applied) {
-    return fail(applied.error().kind, "{}: {}", path, applied.error().message);
+void declare(CLI::App& parent, const std::vector<Command>& commands) {
+  parent.require_subcommand(0, 1);
+  for (const Command& command : commands) {
+    CLI::App& app = *parent.add_subcommand(command.name, command.summary);
+    app.footer(command.notes);
+    for (const Parameter& parameter : command.parameters) {
+      declare(app, parameter);
+    }
+    declare(app, command.subcommands);
   }
-  return {};
 }
 
-Result<config::NodeConfig> read_config(const CLI::App& command) {
-  config::NodeConfig config;
-  for (const CLI::Option* option : command.get_options()) {
-    std::string name = option->get_single_name();
-    std::ranges::replace(name, '-', '_');
-    for (const std::string& value : option->results()) {
-      TRY(name == "config" ? apply_file(config, value) : config::apply_setting(config, name, value));
+Result<Exit> carry_out(const CLI::App& parent, const std::vector<Command>& commands, const Program& program) {
+  if (parent.get_subcommands().empty()) {
+    fmt::print(stderr, "{}", parent.help(parent.get_parent() == nullptr ? "" : "millrace"));
+    return Exit::misuse;
+  }
+  const CLI::App& app = *parent.get_subcommands().front();
+  const Command& command = *std::ranges::find(commands, app.get_name(), &Command::name);
+  if (!command.action) {
+    return carry_out(app, command.subcommands, program);
+  }
+  Arguments arguments;
+  for (const Parameter& parameter : command.parameters) {
+    for (const std::string& value : app.get_option(parameter.name)->results()) {
+      arguments.add(parameter.name, value);
     }
   }
-  return config;
+  return command.action(arguments, program);
+}
+
+/// The words that name the command, as far as they were understood.
+std::string command_path(const CLI::App& app) {
+  const auto chosen = app.get_subcommands();
+  return chosen.empty() ? app.get_name() : app.get_name() + " " + command_path(*chosen.front());
+}
+
+Result<Exit> parse_and_run(std::span<const char* const> arguments, const std::vector<Command>& commands,
+                           const Program& program) {
+  CLI::App app("A search engine for logs", "millrace");
+  app.set_version_flag("--version", fmt::format("millrace {}", program.version));
+  declare(app, commands);
+  try {
+    app.parse(static_cast<int>(arguments.size()), arguments.data());
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return Exit::success;
+  } catch (const CLI::ParseError& error) {
+    return fail(ErrorKind::invalid_argument, "{} (see {} --help)", error.what(), command_path(app));
+  }
+  return carry_out(app, commands, program);
 }
 
 }  // namespace
 
-Result<Command> parse_command_line(std::span<const char* const> arguments, std::string_view version) {
-  CLI::App app("A search engine for logs", "millrace");
-  app.set_version_flag("--version", fmt::format("millrace {}", version));
-  app.require_subcommand(1);
-  CLI::App& run = *app.add_subcommand("run", "Start a node");
-  CLI::App& gc = *app.add_subcommand("gc", "Delete the files that no index needs; a node does this by itself");
-  add_options(run, false);
-  add_options(gc, true);
-  try {
-    app.parse(static_cast<int>(arguments.size()), arguments.data());
-  } catch (const CLI::Success& request) {
-    std::ostringstream text;
-    app.exit(request, text, text);
-    return Command{Command::Kind::print, text.str()};
-  } catch (const CLI::ParseError& error) {
-    return fail(ErrorKind::invalid_argument, "{} (see millrace --help)", error.what());
+Exit run_command_line(std::span<const char* const> arguments, const std::vector<Command>& commands,
+                      const Program& program) {
+  const Result<Exit> outcome = parse_and_run(arguments, commands, program);
+  if (outcome) {
+    return *outcome;
   }
-  return Command{run ? Command::Kind::run : Command::Kind::gc, {}, TRY(read_config(run ? run : gc))};
+  fmt::print(stderr, "millrace: {}\n", printable(outcome.error().message));
+  return outcome.error().kind == ErrorKind::invalid_argument ? Exit::misuse : Exit::failure;
 }
 
 }  // namespace millrace::cli

@@ -5,7 +5,10 @@ cli = declare_dependency(
     'data_folder.cpp',
     'gc_command.cpp',
     'open_storage.cpp',
-    dependencies: [indexing, s3, dependency('CLI11')],
+    'run_command.cpp',
+    'settings.cpp',
+    'terminal_text.cpp',
+    dependencies: [indexing, s3, dependency('CLI11'), dependency('libutf8proc')],
   ),
   dependencies: [indexing, s3],
 )

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "cli/command.hpp"
+
+namespace millrace::cli {
+
+/// Each is defined in the file of its name.
+Command run_command();
+Command gc_command();
+
+/// In the order of the help.
+inline std::vector<Command> all_commands() {
+  return {
+      run_command(),
+      gc_command(),
+  };
+}
+
+}  // namespace millrace::cli

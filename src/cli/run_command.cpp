@@ -1,0 +1,33 @@
+#include "cli/commands.hpp"
+#include "cli/settings.hpp"
+
+namespace millrace::cli {
+namespace {
+
+Parameters node_flags() {
+  const Parameters own{
+      {"--grace", "TIME", "How long replaced splits are kept for running searches [10m]"},
+      {"--listen", "HOST:PORT", "The HTTP address [127.0.0.1:7280]"},
+      {"--node-id", "ID", "Unique among the nodes of one storage [random, and kept in DIR]"},
+      {.name = "--source-root",
+       .value = "DIR",
+       .help = "A folder whose files sources may read; may be repeated [none]",
+       .repeats = true},
+      {"--log-format", "FORMAT", "text or json [text]"},
+  };
+  return storage_parameters() + own;
+}
+
+Result<Exit> run(const Arguments& arguments, const Program& program) {
+  const config::NodeConfig config = TRY(read_settings(arguments, node_flags()));
+  TRY(program.run_node(config).map_error(as_failure));
+  return Exit::success;
+}
+
+}  // namespace
+
+Command run_command() {
+  return {"run", "Start a node", node_flags(), run};
+}
+
+}  // namespace millrace::cli
