@@ -6,6 +6,7 @@
 #include <queue>
 
 #include "splitindex/collect/bucket_collector.hpp"
+#include "splitindex/collect/patterns.hpp"
 #include "splitindex/collect/value_bytes.hpp"
 
 namespace millrace::splitindex {
@@ -140,8 +141,8 @@ std::vector<KeyTotal> leading_totals(Parts parts, std::size_t size) {
 
 }  // namespace
 
-CollectorPointer make_collector(const TermsAggregation& /*kind*/, const CollectorSetup& setup) {
-  return std::make_unique<TermsCollector>(setup);
+CollectorPointer make_collector(const TermsAggregation& kind, const CollectorSetup& setup) {
+  return kind.by_pattern ? make_pattern_collector(setup) : std::make_unique<TermsCollector>(setup);
 }
 
 Buckets reduce(const TermsAggregation& kind, const Reduction& reduction) {

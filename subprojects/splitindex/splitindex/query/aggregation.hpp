@@ -27,6 +27,7 @@ struct TermsAggregation {
   std::size_t child = 0;                                         ///< To order by a child: which one,
   std::function<double(const AggregationResult&)> measure = {};  ///< and what of it. NaN comes last.
   std::function<bool(const Value&)> includes = {};               ///< If set, other values count nowhere.
+  bool by_pattern = false;  ///< Whether only strings count, each as its pattern: see `text/line_pattern.hpp`.
 };
 
 /// A bucket for each interval of numbers, in rising order. Dates count as milliseconds since 1970.
