@@ -1,6 +1,7 @@
 subdir('config')
 subdir('storage')
 subdir('query')
+subdir('access')
 subdir('mapping')
 subdir('metastore')
 subdir('ingest')

@@ -12,6 +12,7 @@
 #include "actors/search/search_actors.hpp"
 #include "actors/sources/pull_source.hpp"
 #include "actors/sources/reader_threads.hpp"
+#include "api/gate.hpp"
 #include "api/metrics_route.hpp"
 #include "api/quickwit/index_routes.hpp"
 #include "api/quickwit/source_routes.hpp"
@@ -143,6 +144,7 @@ Result<> run_node(const config::NodeConfig& config, std::string_view version) {
                                                          .threads = core_count(),
                                                          .max_concurrent_searches = config.max_concurrent_searches});
   ingest::RecentIds recent_ids(clock);
+  api::Gate gate;
   const std::shared_ptr<api::Router> router = api::make_router({.catalog = catalog,
                                                                 .metastore = writes,
                                                                 .storage = services.storage,
@@ -154,6 +156,8 @@ Result<> run_node(const config::NodeConfig& config, std::string_view version) {
                                                                 .parsing_threads = core_count(),
                                                                 .clock = clock,
                                                                 .randomness = randomness,
+                                                                .metrics = metrics,
+                                                                .gate = gate,
                                                                 .version = std::string(version)});
   api::quickwit::add_source_routes(*router, writes, roots);
   api::add_metrics_route(*router, metrics);

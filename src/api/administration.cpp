@@ -15,7 +15,7 @@ void ignore_timeouts(query::Options& url) {
 
 Result<std::vector<NamedIndex>> take_indexes(Call& call, std::string_view expression) {
   std::vector<NamedIndex> indexes;
-  for (search::Target& target : TRY(elastic::take_targets(call.services.catalog, expression, call.url()))) {
+  for (search::Target& target : TRY(elastic::take_targets(call, expression, call.url()))) {
     Result<MetadataPointer> metadata = call.services.catalog.metadata(target.name);
     if (metadata || (target.required && metadata.error().kind == ErrorKind::not_found)) {
       indexes.push_back({std::move(target.name), TRY(std::move(metadata))});
@@ -26,6 +26,12 @@ Result<std::vector<NamedIndex>> take_indexes(Call& call, std::string_view expres
   ignore_timeouts(call.url());
   TRY(call.url().finish());
   return indexes;
+}
+
+metastore::Aliases reachable_aliases(const access::Caller& caller, const metastore::IndexMetadata& index) {
+  metastore::Aliases aliases = index.aliases;
+  std::erase_if(aliases, [&](const auto& alias) { return !caller.reaches(alias.first); });
+  return aliases;
 }
 
 Result<> acknowledge(Call& call) {
@@ -71,7 +77,9 @@ void create_index(const Services& services, const std::string& name, query::Json
   });
 }
 
-Result<NamedIndex> find_destination(const metastore::Catalog& catalog, const std::string& name) {
+Result<NamedIndex> find_destination(const Call& call, const std::string& name) {
+  const metastore::Catalog& catalog = call.services.catalog;
+  TRY(call.caller().check_name(name));
   TRY(metastore::check_index_name(name));
   const auto aliases = catalog.aliases();
   const auto alias = aliases->find(name);
@@ -91,6 +99,7 @@ Result<NamedIndex> find_destination(const metastore::Catalog& catalog, const std
   if (!newest.metadata) {
     return fail(ErrorKind::unsupported, "no write index is defined for alias [{}]", name);
   }
+  TRY(call.caller().check_alias(name, newest.name));
   return newest;
 }
 

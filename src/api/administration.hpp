@@ -23,6 +23,9 @@ void ignore_timeouts(query::Options& url);
 /// The indexes that an expression names, by the URL's options. This finishes the URL.
 Result<std::vector<NamedIndex>> take_indexes(Call& call, std::string_view expression);
 
+/// The aliases of an index that the caller may know of.
+metastore::Aliases reachable_aliases(const access::Caller& caller, const metastore::IndexMetadata& index);
+
 Result<> acknowledge(Call& call);
 
 using IndexOperations = std::vector<std::pair<std::string, metastore::Operation>>;
@@ -34,7 +37,8 @@ void commit_each(Call& call, IndexOperations operations, std::function<Result<>(
 void create_index(const Services& services, const std::string& name, query::Json request,
                   metastore::CreateIndex::IfExists if_exists, Callback<metastore::MetadataPointer> done);
 
-/// The index that takes what is written to a name, which may be an alias. Fails as `not_found` if it is yet to be made.
-Result<NamedIndex> find_destination(const metastore::Catalog& catalog, const std::string& name);
+/// The index that takes what is written to a name, which may be an alias. Fails as `not_found` if it is yet to be made,
+/// and as `forbidden` unless the caller reaches both.
+Result<NamedIndex> find_destination(const Call& call, const std::string& name);
 
 }  // namespace millrace::api

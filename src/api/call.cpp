@@ -1,8 +1,11 @@
 #include "api/call.hpp"
 
+#include <absl/strings/str_split.h>
+
 #include <algorithm>
 
 #include "api/elastic/filter_path.hpp"
+#include "http/stream.hpp"
 
 namespace millrace::api {
 namespace {
@@ -52,6 +55,30 @@ Call::Call(const Services& services, Dialect dialect, http::Request request, htt
       url_(*query::Options::of(parameters_)),
       respond_(std::move(respond)) {}
 
+const access::Caller& Call::caller() const {
+  indexes_unchecked_ = false;
+  return *caller_;
+}
+
+Result<> Call::authorize(access::CallerPointer caller, Need need) {
+  caller_ = std::move(caller);
+  TRY(caller_->check(need));
+  if (caller_->reaches_all()) {
+    return {};
+  }
+  bool all_plain = true;
+  for (const absl::string_view piece : absl::StrSplit(std::string(path("index")), ',')) {
+    const std::string_view part(piece.data(), piece.size());
+    if (part.empty() || part == "_all" || part.starts_with('-') || part.find('*') != std::string_view::npos) {
+      all_plain = false;
+    } else {
+      TRY(caller_->check_name(part));
+    }
+  }
+  indexes_unchecked_ = !all_plain && need != Need::nothing && need != Need::credential;
+  return {};
+}
+
 std::string_view Call::path(std::string_view name) const {
   const auto found = std::ranges::find(path_, name, &PathArguments::value_type::first);
   return found == path_.end() ? std::string_view() : found->second;
@@ -89,7 +116,36 @@ void Call::reply(std::string json, std::uint16_t status) {
 }
 
 void Call::reply_as(std::string media_type, std::string body, std::uint16_t status) {
-  respond_(make_response(status, std::move(media_type), std::move(body)));
+  send(make_response(status, std::move(media_type), std::move(body)));
+}
+
+std::shared_ptr<http::Stream> Call::reply_stream(std::string media_type) {
+  const auto stream = std::make_shared<http::Stream>();
+  http::Response response = make_response(200, std::move(media_type), "");
+  response.stream = stream;
+  send(std::move(response));
+  return {stream.get(), [owner = stream](http::Stream* finished) { finished->finish(); }};
+}
+
+void Call::set_header(std::string name, std::string value) {
+  headers_.push_back({std::move(name), std::move(value)});
+}
+
+void Call::send(http::Response response) {
+  if (response.status < 400 && indexes_unchecked_) {
+    if (response.stream) {
+      response.stream->close();
+    }
+    refuse(
+        Error{access::forbidden, fmt::format("credential [{}] needs access to all indexes for this", caller_->name)});
+    return;
+  }
+  for (http::Header& header : headers_) {
+    std::erase_if(response.headers, [&](const http::Header& usual) { return usual.name == header.name; });
+    response.headers.push_back(std::move(header));
+  }
+  headers_.clear();
+  respond_(std::move(response));
 }
 
 void Call::refuse(const Refusal& refusal) {

@@ -173,9 +173,9 @@ Result<> list_tasks(Call& call) {
 }  // namespace
 
 void add_delete_routes(Router& router) {
-  router.elastic("POST", "{index}/_delete_by_query", delete_by_query);
-  router.quickwit("POST", "{index}/delete-tasks", create_task);
-  router.quickwit("GET", "{index}/delete-tasks", list_tasks);
+  router.elastic("POST", "{index}/_delete_by_query", Need::admin, "Delete the documents that match", delete_by_query);
+  router.quickwit("POST", "{index}/delete-tasks", Need::admin, "Create a delete task", create_task);
+  router.quickwit("GET", "{index}/delete-tasks", Need::read, "List delete tasks", list_tasks);
 }
 
 }  // namespace millrace::api

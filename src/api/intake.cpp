@@ -56,7 +56,7 @@ class IntakeRun : public std::enable_shared_from_this<IntakeRun> {
     std::vector<Result<NamedIndex>> found;
     found.reserve(intake_.indexes.size());
     for (const std::string& name : intake_.indexes) {
-      found.push_back(find_destination(call_->services.catalog, name));
+      found.push_back(find_destination(*call_, name));
     }
     return create_missing(std::move(found));
   }

@@ -25,6 +25,7 @@ api = declare_dependency(
     'elastic/search_routes.cpp',
     'elastic/status_routes.cpp',
     'field_survey.cpp',
+    'gate.cpp',
     'hits/highlighter.cpp',
     'hits/hit_writer.cpp',
     'hits/source_tree.cpp',

@@ -40,9 +40,9 @@ Result<> report_readiness(Call& call) {
 }  // namespace
 
 void add_node_routes(Router& router) {
-  router.elastic("GET", "", describe_node);
-  router.root("GET", "health/livez", report_liveness);
-  router.root("GET", "health/readyz", report_readiness);
+  router.elastic("GET", "", Need::credential, "Get the node's version", describe_node);
+  router.root("GET", "health/livez", Need::nothing, "Check that the node is running", report_liveness);
+  router.root("GET", "health/readyz", Need::nothing, "Check that the node takes writes", report_readiness);
 }
 
 }  // namespace millrace::api

@@ -3,10 +3,15 @@
 #include <tuple>
 #include <utility>
 
+#include "access/caller.hpp"
+
 namespace millrace::api {
 namespace {
 
 std::pair<std::uint16_t, std::string_view> classify(ErrorKind kind) {
+  if (kind == access::forbidden) {
+    return {403, "security_exception"};
+  }
   switch (kind) {
     case ErrorKind::invalid_argument:
     case ErrorKind::unsupported:

@@ -8,6 +8,8 @@
 #include <set>
 #include <utility>
 
+#include "api/gate.hpp"
+
 namespace millrace::api {
 namespace {
 
@@ -38,11 +40,7 @@ Dialect dialect_of(const Segments& path) {
   return native ? Dialect::quickwit : Dialect::elastic;
 }
 
-std::optional<Refusal> screen(const http::Request& request) {
-  // Any web page can make its visitor's browser post to a node on loopback.
-  if (request.method != "GET" && request.header("sec-fetch-site") == "cross-site") {
-    return Refusal(403, "security_exception", "a browser may not send this request from another site");
-  }
+std::optional<Refusal> check_media_type(const http::Request& request) {
   const std::string_view type = request.header("content-type");
   if (type.find("smile") != std::string_view::npos || type.find("cbor") != std::string_view::npos) {
     return Refusal(406, "media_type_header_exception", fmt::format("Content-Type [{}] is not supported", type));
@@ -52,22 +50,26 @@ std::optional<Refusal> screen(const http::Request& request) {
 
 }  // namespace
 
-void Router::elastic(std::string_view methods, std::string_view pattern, const Endpoint& endpoint) {
-  add(methods, std::string(pattern), Dialect::elastic, endpoint);
-  add(methods, fmt::format("api/v1/_elastic/{}", pattern), Dialect::elastic, endpoint);
+void Router::elastic(std::string_view methods, std::string_view pattern, Need need, std::string_view summary,
+                     const Endpoint& endpoint) {
+  add(methods, std::string(pattern), {{}, {}, Dialect::elastic, need, std::string(summary), endpoint});
+  add(methods, fmt::format("api/v1/_elastic/{}", pattern),
+      {{}, {}, Dialect::elastic, need, std::string(summary), endpoint});
 }
 
-void Router::quickwit(std::string_view methods, std::string_view pattern, const Endpoint& endpoint) {
-  add(methods, fmt::format("api/v1/{}", pattern), Dialect::quickwit, endpoint);
+void Router::quickwit(std::string_view methods, std::string_view pattern, Need need, std::string_view summary,
+                      const Endpoint& endpoint) {
+  add(methods, fmt::format("api/v1/{}", pattern), {{}, {}, Dialect::quickwit, need, std::string(summary), endpoint});
 }
 
-void Router::root(std::string_view methods, std::string_view pattern, const Endpoint& endpoint) {
-  add(methods, std::string(pattern), Dialect::quickwit, endpoint);
+void Router::root(std::string_view methods, std::string_view pattern, Need need, std::string_view summary,
+                  const Endpoint& endpoint) {
+  add(methods, std::string(pattern), {{}, {}, Dialect::quickwit, need, std::string(summary), endpoint});
 }
 
-void Router::add(std::string_view methods, const std::string& pattern, Dialect dialect, const Endpoint& endpoint) {
-  Route route{absl::StrSplit(std::string(methods), ' '), absl::StrSplit(pattern, '/', absl::SkipEmpty()), dialect,
-              endpoint};
+void Router::add(std::string_view methods, const std::string& pattern, Route route) {
+  route.methods = absl::StrSplit(std::string(methods), ' ');
+  route.segments = absl::StrSplit(pattern, '/', absl::SkipEmpty());
   if (std::ranges::count(route.methods, "GET") > 0) {
     route.methods.emplace_back("HEAD");
   }
@@ -78,6 +80,20 @@ void Router::add(std::string_view methods, const std::string& pattern, Dialect d
 }
 
 void Router::handle(http::Request request, http::Responder respond) {
+  admit(std::move(request), std::move(respond), [](Call& call, const Route& route) {
+    return call.take_common_parameters().and_then([&] { return route.endpoint(call); });
+  });
+}
+
+void Router::screen(http::Request head, const std::function<void(std::optional<http::Response>)>& verdict) {
+  admit(std::move(head), verdict, [verdict](Call& /*call*/, const Route& /*route*/) -> Result<> {
+    verdict(std::nullopt);
+    return {};
+  });
+}
+
+void Router::admit(http::Request request, http::Responder respond,
+                   std::function<Result<>(Call&, const Route&)> next) const {
   Result<http::Target> target = http::parse_target(request.target);
   if (!target) {
     respond(refusal(target.error()));
@@ -87,16 +103,19 @@ void Router::handle(http::Request request, http::Responder respond) {
     return fits(candidate.segments, target->segments) && std::ranges::count(candidate.methods, request.method) > 0;
   });
   const bool found = route != routes_.end();
-  const std::optional<Refusal> refused = found ? screen(request) : no_route(request, *target);
+  std::optional<Refusal> refused = found ? check_media_type(request) : no_route(request, *target);
   const Dialect dialect = found ? route->dialect : dialect_of(target->segments);
   PathArguments path = found ? arguments(route->segments, target->segments) : PathArguments();
   const auto call = std::make_shared<Call>(services_, dialect, std::move(request), std::move(*target), std::move(path),
                                            std::move(respond));
-  if (refused) {
-    call->refuse(*refused);
-    return;
-  }
-  call->attempt([&] { return call->take_common_parameters().and_then([&] { return route->endpoint(*call); }); });
+  auto go_on = [call, route, refused = std::move(refused), next = std::move(next)](const Gate::Verdict& caller) {
+    if (!caller || refused) {
+      call->refuse(caller ? *refused : caller.error());
+      return;
+    }
+    call->attempt([&] { return call->authorize(*caller, route->need).and_then([&] { return next(*call, *route); }); });
+  };
+  services_.gate.admit(call->request, found ? route->need : Need::credential, std::move(go_on));
 }
 
 Refusal Router::no_route(const http::Request& request, const http::Target& target) const {

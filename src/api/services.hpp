@@ -5,6 +5,7 @@
 
 #include "base/clock.hpp"
 #include "base/executor.hpp"
+#include "base/metrics.hpp"
 #include "base/randomness.hpp"
 #include "ingest/ingest_service.hpp"
 #include "ingest/recent_ids.hpp"
@@ -14,6 +15,8 @@
 #include "storage/storage.hpp"
 
 namespace millrace::api {
+
+class Gate;
 
 /// What the endpoints ask of a node. All of it outlives the server and the pools' jobs.
 struct Services {
@@ -28,6 +31,8 @@ struct Services {
   std::uint32_t parsing_threads = 1;
   const Clock& clock;
   Randomness& randomness;
+  Metrics& metrics;
+  Gate& gate;
   std::string version;
 };
 

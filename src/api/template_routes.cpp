@@ -108,16 +108,18 @@ void add_template_routes(Router& router) {
   for (const auto& [path, kind] : {std::pair<std::string, TemplateKind>("_index_template", TemplateKind::composable),
                                    {"_component_template", TemplateKind::component},
                                    {"_template", TemplateKind::legacy}}) {
-    router.elastic("GET", path, std::bind_front(get_elastic, kind));
-    router.elastic("GET", path + "/{name}", std::bind_front(get_elastic, kind));
-    router.elastic("PUT POST", path + "/{name}", std::bind_front(put_elastic, kind));
-    router.elastic("DELETE", path + "/{name}", std::bind_front(remove, kind));
+    router.elastic("GET", path, Need::read_all, "Get templates", std::bind_front(get_elastic, kind));
+    router.elastic("GET", path + "/{name}", Need::read_all, "Get templates", std::bind_front(get_elastic, kind));
+    router.elastic("PUT POST", path + "/{name}", Need::admin_all, "Create or replace a template",
+                   std::bind_front(put_elastic, kind));
+    router.elastic("DELETE", path + "/{name}", Need::admin_all, "Delete templates", std::bind_front(remove, kind));
   }
-  router.quickwit("GET", "templates", get_quickwit);
-  router.quickwit("POST", "templates", put_quickwit);
-  router.quickwit("GET", "templates/{name}", get_quickwit);
-  router.quickwit("PUT", "templates/{name}", put_quickwit);
-  router.quickwit("DELETE", "templates/{name}", std::bind_front(remove, TemplateKind::quickwit));
+  router.quickwit("GET", "templates", Need::read_all, "Get templates", get_quickwit);
+  router.quickwit("POST", "templates", Need::admin_all, "Create or replace a template", put_quickwit);
+  router.quickwit("GET", "templates/{name}", Need::read_all, "Get templates", get_quickwit);
+  router.quickwit("PUT", "templates/{name}", Need::admin_all, "Create or replace a template", put_quickwit);
+  router.quickwit("DELETE", "templates/{name}", Need::admin_all, "Delete templates",
+                  std::bind_front(remove, TemplateKind::quickwit));
 }
 
 }  // namespace millrace::api

@@ -1,9 +1,13 @@
 #include "http/connection.hpp"
 
+#include <fmt/format.h>
+
 #include <boost/asio/post.hpp>
 #include <boost/asio/write.hpp>
 #include <exception>
 #include <utility>
+
+#include "http/stream.hpp"
 
 namespace millrace::http {
 namespace {
@@ -54,7 +58,9 @@ void Connection::start() {
 
 void Connection::drain() {
   draining_ = true;
-  if (lingering_ || (!exchange_ && reader_.idle())) {
+  if (stream_) {
+    stream_->finish();
+  } else if (lingering_ || (!exchange_ && reader_.idle())) {
     close();
   }
 }
@@ -81,7 +87,7 @@ void Connection::receive() {
     return;
   }
   static thread_local std::array<char, 64 << 10> discarded;
-  const std::span<char> room = lingering_ ? discarded : reader_.room();
+  const std::span<char> room = discarding_ ? discarded : reader_.room();
   socket_.async_read_some(
       asio::buffer(room.data(), room.size()),
       [self = shared_from_this()](error_code failure, std::size_t size) { self->on_received(failure, size); });
@@ -89,12 +95,12 @@ void Connection::receive() {
 
 void Connection::on_received(error_code failure, std::size_t size) {
   receiving_ = false;
-  if (failure == asio::error::eof && exchange_) {
+  if (failure == asio::error::eof && exchange_ && !stream_) {
     client_done_ = true;
     exchange_->discourage();
   } else if (failure || !socket_.is_open()) {
     close();
-  } else if (lingering_) {
+  } else if (discarding_) {
     receive();
   } else {
     deadline_ = Clock::now() + setup_.options.idle_timeout;
@@ -108,7 +114,7 @@ void Connection::on_received(error_code failure, std::size_t size) {
 void Connection::parse() {
   const Result<RequestReader::Progress> progress = reader_.parse();
   if (!progress) {
-    begin_exchange(false, false);
+    begin_exchange({});
     exchange_->send(setup_.handler->refusal(progress.error()));
   } else if (*progress == RequestReader::Progress::complete) {
     dispatch(reader_.take());
@@ -127,7 +133,9 @@ void Connection::send_continue() {
 }
 
 void Connection::dispatch(RequestReader::Parsed parsed) {
-  begin_exchange(parsed.keep_alive && !draining_, parsed.request.method == "HEAD");
+  begin_exchange({.keep_alive = parsed.keep_alive && !draining_,
+                  .omit_body = parsed.request.method == "HEAD",
+                  .takes_chunks = parsed.takes_chunks});
   parsed.request.abandoned = exchange_->abandoned();
   const auto obligation = std::make_shared<Obligation>(exchange_, setup_.handler);
   try {
@@ -142,18 +150,21 @@ void Connection::dispatch(RequestReader::Parsed parsed) {
   }
 }
 
-void Connection::begin_exchange(bool keep_alive, bool omit_body) {
-  const Exchange::Options options{socket_.native_handle(), keep_alive, omit_body};
+void Connection::begin_exchange(Exchange::Options options) {
+  options.socket = socket_.native_handle();
   exchange_ = std::make_shared<Exchange>(options, [self = shared_from_this()]() mutable {
     const auto executor = self->socket_.get_executor();
-    asio::post(executor, [self = std::move(self)] { self->send_rest(self->exchange_->unsent()); });
+    asio::post(executor, [self = std::move(self)] {
+      self->stream_ = self->exchange_->stream();
+      self->send_rest(self->exchange_->unsent());
+    });
   });
 }
 
 void Connection::send_rest(std::array<std::string_view, 2> rest) {
   deadline_ = Clock::now() + setup_.options.idle_timeout;
   if (rest[0].empty() && rest[1].empty()) {
-    end_exchange();
+    stream_ ? send_piece() : end_exchange();
     return;
   }
   socket_.async_write_some(std::array{asio::buffer(rest[0]), asio::buffer(rest[1])},
@@ -162,6 +173,30 @@ void Connection::send_rest(std::array<std::string_view, 2> rest) {
                              failure ? self->close()
                                      : self->send_rest({rest[0].substr(of_head), rest[1].substr(size - of_head)});
                            });
+}
+
+void Connection::send_piece() {
+  discarding_ = true;
+  receive();  // It tells of a client that leaves.
+  if (!socket_.is_open()) {
+    return;
+  }
+  if (draining_) {
+    stream_->finish();
+  }
+  const std::optional<std::string> piece = stream_->take([self = shared_from_this()]() mutable {
+    const auto executor = self->socket_.get_executor();
+    asio::post(executor, [self = std::move(self)] { self->send_piece(); });
+  });
+  awaits_piece_ = !piece;
+  if (!piece) {
+    return;
+  }
+  piece_ = exchange_->takes_chunks() ? fmt::format("{:x}\r\n{}\r\n", piece->size(), *piece) : *piece;
+  if (piece->empty()) {
+    std::exchange(stream_, nullptr)->close();
+  }
+  send_rest({piece_, {}});
 }
 
 void Connection::end_exchange() {
@@ -177,6 +212,7 @@ void Connection::end_exchange() {
 
 void Connection::linger() {
   lingering_ = true;
+  discarding_ = true;
   error_code ignored;
   std::ignore = socket_.shutdown(Socket::shutdown_send, ignored);
   deadline_ = Clock::now() + linger_time;
@@ -190,7 +226,7 @@ void Connection::watch_deadline() {
     if (cancelled || !self->socket_.is_open()) {
       return;
     }
-    if (self->exchange_ && self->exchange_->awaits_response()) {
+    if (self->awaits_piece_ || (self->exchange_ && self->exchange_->awaits_response())) {
       self->deadline_ = Clock::now() + self->setup_.options.idle_timeout;
     }
     Clock::now() < self->deadline_ ? self->watch_deadline() : self->close();

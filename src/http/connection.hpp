@@ -43,8 +43,9 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void parse();
   void send_continue();
   void dispatch(RequestReader::Parsed parsed);
-  void begin_exchange(bool keep_alive, bool omit_body);
+  void begin_exchange(Exchange::Options options);
   void send_rest(std::array<std::string_view, 2> rest);
+  void send_piece();
   void end_exchange();
   void linger();
   void watch_deadline();
@@ -59,7 +60,12 @@ class Connection : public std::enable_shared_from_this<Connection> {
   boost::asio::steady_timer timer_;
   Clock::time_point deadline_;
 
+  std::shared_ptr<Stream> stream_;  ///< Set from when the head of its response is written until its end is taken.
+  std::string piece_;
+  bool awaits_piece_ = false;
+
   bool receiving_ = false;
+  bool discarding_ = false;   ///< No further request will be read.
   bool client_done_ = false;  ///< It has closed its half.
   bool draining_ = false;
   bool lingering_ = false;

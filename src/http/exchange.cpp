@@ -6,16 +6,25 @@
 #include <algorithm>
 #include <utility>
 
+#include "http/stream.hpp"
+
 namespace millrace::http {
 
 void Exchange::send(Response response) {
-  const std::scoped_lock lock(mutex_);
-  if (!on_sent_) {
-    return;
+  if (const std::scoped_lock lock(mutex_); on_sent_) {
+    write(response);
   }
-  head_ = response_head(response, options_.keep_alive);
+  if (response.stream) {
+    response.stream->close();
+  }
+}
+
+void Exchange::write(Response& response) {
+  options_.keep_alive = options_.keep_alive && !response.stream;
+  head_ = response_head(response, options_.keep_alive, options_.takes_chunks);
   if (!options_.omit_body) {
     body_ = std::move(response.body);
+    stream_ = std::move(response.stream);
   }
   std::array<iovec, 2> parts{{{head_.data(), head_.size()}, {body_.data(), body_.size()}}};
   msghdr message{};
@@ -32,6 +41,9 @@ void Exchange::abandon() {
     on_sent_ = nullptr;
   }
   stop_.request_stop();
+  if (stream_) {
+    stream_->close();
+  }
 }
 
 bool Exchange::awaits_response() {

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <functional>
+#include <memory>
 #include <mutex>
 #include <stop_token>
 #include <string>
@@ -19,6 +20,7 @@ class Exchange {
     int socket = -1;  ///< Non-blocking, and open until `on_sent` has been called or `abandon` has returned.
     bool keep_alive = false;
     bool omit_body = false;
+    bool takes_chunks = false;
   };
 
   /// `on_sent` is called once the response has been written as far as it would go, and must not call back.
@@ -27,7 +29,7 @@ class Exchange {
   /// Only the first response counts.
   void send(Response response);
 
-  /// Drops any later response, and stops `abandoned`.
+  /// Drops any later response, closes a stream, and stops `abandoned`.
   void abandon();
 
   /// Stops `abandoned`, but still delivers the response: a client that has closed only its own half may be reading.
@@ -36,17 +38,23 @@ class Exchange {
   [[nodiscard]] std::stop_token abandoned() const { return stop_.get_token(); }
   [[nodiscard]] bool awaits_response();
 
-  // These two may be read after `on_sent`.
+  // These may be read after `on_sent`.
   [[nodiscard]] bool keep_alive() const { return options_.keep_alive; }
+  [[nodiscard]] bool takes_chunks() const { return options_.takes_chunks; }
+  [[nodiscard]] const std::shared_ptr<Stream>& stream() const { return stream_; }
   [[nodiscard]] std::array<std::string_view, 2> unsent() const;
 
  private:
-  const Options options_;
+  /// Takes from the response what it sends.
+  void write(Response& response);
+
+  Options options_;
   std::stop_source stop_;
   std::mutex mutex_;
   std::function<void()> on_sent_;
   std::string head_;
   std::string body_;
+  std::shared_ptr<Stream> stream_;
   std::size_t sent_ = 0;
 };
 

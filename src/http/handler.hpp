@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 
 #include "base/result.hpp"
 #include "http/message.hpp"
@@ -18,6 +19,12 @@ class Handler {
 
   /// Runs on a thread that serves many connections, so it must not wait or compute for long.
   virtual void handle(Request request, Responder respond) = 0;
+
+  /// Is shown a request's first line and headers while its body is still to come, and calls `verdict` once, from any
+  /// thread. A response refuses the request, so that the body takes no memory. It must not wait either.
+  virtual void screen(Request /*head*/, const std::function<void(std::optional<Response>)>& verdict) {
+    verdict(std::nullopt);
+  }
 
   /// The response to a request that could not be read, or that `handle` did not answer.
   [[nodiscard]] virtual Response refusal(const Error& error) const = 0;

@@ -11,6 +11,7 @@ http = declare_dependency(
     'message.cpp',
     'request_reader.cpp',
     'server.cpp',
+    'stream.cpp',
     'target.cpp',
     include_directories: '..',
     dependencies: http_dependencies,

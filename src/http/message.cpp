@@ -30,11 +30,16 @@ Result<Body> Request::take_plain_body(std::size_t max_size) {
   return fail(ErrorKind::unsupported, "Content-Encoding [{}] is not supported; send gzip or no encoding", encoding);
 }
 
-std::string response_head(const Response& response, bool keep_alive) {
+std::string response_head(const Response& response, bool keep_alive, bool takes_chunks) {
   namespace beast = boost::beast::http;
   const std::string_view reason = beast::obsolete_reason(beast::int_to_status(response.status));
-  std::string head = fmt::format("HTTP/1.1 {} {}\r\nContent-Length: {}\r\nConnection: {}\r\n", response.status, reason,
-                                 response.body.size(), keep_alive ? "keep-alive" : "close");
+  std::string head = fmt::format("HTTP/1.1 {} {}\r\n", response.status, reason);
+  if (!response.stream) {
+    fmt::format_to(std::back_inserter(head), "Content-Length: {}\r\n", response.body.size());
+  } else if (takes_chunks) {
+    head.append("Transfer-Encoding: chunked\r\n");
+  }
+  head.append(keep_alive ? "Connection: keep-alive\r\n" : "Connection: close\r\n");
   for (const Header& header : response.headers) {
     head.append(header.name).append(": ");
     std::ranges::replace_copy_if(header.value, std::back_inserter(head), absl::ascii_iscntrl, ' ');

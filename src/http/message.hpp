@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <stop_token>
 #include <string>
 #include <string_view>
@@ -10,6 +11,8 @@
 #include "http/body.hpp"
 
 namespace millrace::http {
+
+class Stream;
 
 struct Header {
   std::string name;
@@ -34,9 +37,11 @@ struct Response {
   std::uint16_t status = 200;
   std::vector<Header> headers;
   std::string body;
+  std::shared_ptr<Stream> stream = nullptr;  ///< If set, it is the body, and the connection ends with it.
 };
 
 /// The status line and headers, up to and with the blank line. Control characters in a header become spaces.
-std::string response_head(const Response& response, bool keep_alive);
+/// A stream is announced as chunked if the client `takes_chunks`.
+std::string response_head(const Response& response, bool keep_alive, bool takes_chunks = true);
 
 }  // namespace millrace::http

@@ -22,13 +22,15 @@ class RequestReader::Parser final : public beast::http::basic_parser<true> {
 
   Request request;
   bool expects_continue = false;
+  bool takes_chunks = false;
   std::optional<Error> failure;
 
  private:
   using Text = beast::string_view;
   using Status = beast::error_code;
 
-  void on_request_impl(beast::http::verb /*verb*/, Text method, Text target, int /*version*/, Status&) override {
+  void on_request_impl(beast::http::verb /*verb*/, Text method, Text target, int version, Status&) override {
+    takes_chunks = version >= 11;
     request.method = method;
     request.target = target;
   }
@@ -156,7 +158,7 @@ Result<> RequestReader::start_body() {
 RequestReader::Parsed RequestReader::take() {
   const std::unique_ptr<Parser> parser = std::move(parser_);
   body_bytes_due_.reset();
-  return {std::move(parser->request), parser->keep_alive()};
+  return {std::move(parser->request), parser->keep_alive(), parser->takes_chunks};
 }
 
 }  // namespace millrace::http

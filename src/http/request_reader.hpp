@@ -27,6 +27,7 @@ class RequestReader {
   struct Parsed {
     Request request;
     bool keep_alive = false;
+    bool takes_chunks = false;  ///< HTTP/1.0 does not.
   };
 
   RequestReader(std::size_t max_body_bytes, std::shared_ptr<BodyBudget> budget);

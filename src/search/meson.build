@@ -9,7 +9,7 @@ search = declare_dependency(
     'targets.cpp',
     'task_driver.cpp',
     'time_cutoff.cpp',
-    dependencies: [metastore, query],
+    dependencies: [access, metastore, query],
   ),
-  dependencies: [metastore, query],
+  dependencies: [access, metastore, query],
 )

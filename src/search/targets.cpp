@@ -17,17 +17,18 @@ tl::unexpected<Error> no_such_index(std::string_view name) {
 }
 
 /// Marks the indexes that a pattern fits, by their own names or by an alias, and tells whether there were any.
-bool mark_fitting(const std::vector<std::string>& names, const metastore::AliasTable& aliases, std::string_view pattern,
-                  Choice choice, std::vector<Choice>& choices) {
+bool mark_fitting(const access::Caller& caller, const std::vector<std::string>& names,
+                  const metastore::AliasTable& aliases, std::string_view pattern, Choice choice,
+                  std::vector<Choice>& choices) {
   std::set<std::string_view> aliased;
   for (const auto& [alias, indexes] : aliases) {
-    if (query::fits_glob(pattern, alias)) {
+    if (query::fits_glob(pattern, alias) && caller.reaches(alias)) {
       aliased.insert(indexes.begin(), indexes.end());
     }
   }
   bool any = false;
   for (std::size_t place = 0; place < names.size(); ++place) {
-    if (query::fits_glob(pattern, names[place]) || aliased.contains(names[place])) {
+    if ((query::fits_glob(pattern, names[place]) || aliased.contains(names[place])) && caller.reaches(names[place])) {
       choices[place] = choice == Choice::left_out ? choice : std::max(choice, choices[place]);
       any = true;
     }
@@ -35,10 +36,19 @@ bool mark_fitting(const std::vector<std::string>& names, const metastore::AliasT
   return any;
 }
 
+Result<> check_plain_name(const access::Caller& caller, const metastore::AliasTable& aliases, std::string_view name) {
+  if (const auto alias = aliases.find(name); alias != aliases.end()) {
+    for (const std::string& index : alias->second) {
+      TRY(caller.check_alias(name, index));
+    }
+  }
+  return caller.check_name(name);
+}
+
 }  // namespace
 
-Result<std::vector<Target>> select_targets(const metastore::Catalog& catalog, std::string_view expression,
-                                           Leniency leniency) {
+Result<std::vector<Target>> select_targets(const metastore::Catalog& catalog, const access::Caller& caller,
+                                           std::string_view expression, Leniency leniency) {
   const auto names = catalog.names();
   const auto aliases = catalog.aliases();
   std::vector<Choice> choices(names->size());
@@ -46,12 +56,15 @@ Result<std::vector<Target>> select_targets(const metastore::Catalog& catalog, st
   for (const absl::string_view piece : absl::StrSplit(parts, ',', absl::SkipEmpty())) {
     const std::string_view part(piece.data(), piece.size());
     if (part.starts_with('-')) {
-      mark_fitting(*names, *aliases, part.substr(1), Choice::left_out, choices);
+      mark_fitting(caller, *names, *aliases, part.substr(1), Choice::left_out, choices);
       continue;
     }
     const bool is_pattern = part.find('*') != std::string_view::npos;
+    if (!is_pattern) {
+      TRY(check_plain_name(caller, *aliases, part));
+    }
     const Choice choice = is_pattern || leniency.missing_names ? Choice::optional : Choice::required;
-    if (!mark_fitting(*names, *aliases, part, choice, choices) &&
+    if (!mark_fitting(caller, *names, *aliases, part, choice, choices) &&
         !(is_pattern ? leniency.empty_patterns : leniency.missing_names)) {
       return no_such_index(part);
     }

@@ -7,7 +7,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 SOURCE_FOLDERS = (
-    "proto config storage query mapping metastore ingest indexing sources search cluster http api cli ui".split()
+    "proto config storage query access mapping metastore ingest indexing sources search cluster http api cli ui".split()
 )
 
 # Each layer may include itself and those before it.

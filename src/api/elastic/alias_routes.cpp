@@ -36,13 +36,14 @@ Refusal missing(std::string_view names) {
 /// The changes of one request, of which none is made unless all are valid.
 class AliasChanges {
  public:
-  explicit AliasChanges(const metastore::Catalog& catalog) : catalog_(catalog) {}
+  explicit AliasChanges(const Call& call) : catalog_(call.services.catalog), caller_(call.caller()) {}
 
   Result<> add(std::string_view indexes, const Names& names, const metastore::Alias& alias) {
-    for (const search::Target& target : TRY(search::select_targets(catalog_, indexes, {false, false}))) {
+    for (const search::Target& target : TRY(search::select_targets(catalog_, caller_, indexes, {false, false}))) {
       metastore::ChangeAliases& change = changes_[target.name];
       for (const std::string& name : names) {
         TRY(metastore::check_index_name(name));
+        TRY(caller_.check_name(name));
         if (catalog_.metadata(name)) {
           return fail(ErrorKind::invalid_argument, "invalid alias name [{}]: there is an index of that name", name);
         }
@@ -58,8 +59,9 @@ class AliasChanges {
   /// Tells whether any of the indexes has any of them.
   Result<bool> remove(std::string_view indexes, const Names& patterns) {
     bool any = false;
-    for (const search::Target& target : TRY(search::select_targets(catalog_, indexes))) {
-      for (const auto& [name, alias] : fitting(TRY(catalog_.metadata(target.name))->aliases, patterns)) {
+    for (const search::Target& target : TRY(search::select_targets(catalog_, caller_, indexes))) {
+      for (const auto& [name, alias] :
+           fitting(reachable_aliases(caller_, *TRY(catalog_.metadata(target.name))), patterns)) {
         changes_[target.name].added.erase(name);
         changes_[target.name].removed.push_back(name);
         any = true;
@@ -89,6 +91,7 @@ class AliasChanges {
 
  private:
   const metastore::Catalog& catalog_;
+  const access::Caller& caller_;
   std::map<std::string, metastore::ChangeAliases> changes_;
 };
 
@@ -104,7 +107,7 @@ Result<Names> take_either(Options& options, std::string_view one, std::string_vi
 Result<> change_aliases(Call& call) {
   const Json body = TRY(call.take_json());
   Options request = TRY(Options::of(body));
-  AliasChanges changes(call.services.catalog);
+  AliasChanges changes(call);
   for (const Json& named : query::as_list(*TRY(request.require("actions")))) {
     const Json& action = *TRY(query::only_member(named));
     const bool adds = TRY(query::as_choice({Json::Kind::string, "actions", action.key}, {"add", "remove"})) == "add";
@@ -131,14 +134,14 @@ Result<> change_aliases(Call& call) {
 Result<> put_alias(Call& call) {
   const Json body = TRY(call.take_json());
   Options options = TRY(Options::of(body));
-  AliasChanges changes(call.services.catalog);
+  AliasChanges changes(call);
   TRY(changes.add(call.path("index"), {std::string(call.path("name"))}, TRY(take_alias(options))));
   TRY(options.finish());
   return std::move(changes).commit(call);
 }
 
 Result<> delete_alias(Call& call) {
-  AliasChanges changes(call.services.catalog);
+  AliasChanges changes(call);
   if (!TRY(changes.remove(call.path("index"), TRY(split_names(call.path("name")))))) {
     call.refuse(missing(call.path("name")));
     return {};
@@ -151,7 +154,8 @@ Result<> get_aliases(Call& call) {
   const Names patterns = TRY(split_names(asked));
   std::map<std::string, metastore::Aliases> found;
   for (const NamedIndex& index : TRY(take_indexes(call, call.path("index")))) {
-    if (metastore::Aliases aliases = fitting(index.metadata->aliases, patterns); asked.empty() || !aliases.empty()) {
+    if (metastore::Aliases aliases = fitting(reachable_aliases(call.caller(), *index.metadata), patterns);
+        asked.empty() || !aliases.empty()) {
       found[index.name] = std::move(aliases);
     }
   }
@@ -170,10 +174,11 @@ void write_names(JsonWriter& json, std::string_view key, const Names& names) {
   json.key(key).array([&] { std::ranges::for_each(names, [&](const std::string& name) { json.value(name); }); });
 }
 
-void write_resolved_index(JsonWriter& json, const NamedIndex& index) {
+void write_resolved_index(JsonWriter& json, const access::Caller& caller, const NamedIndex& index) {
   json.member("name", index.name);
   Names aliases;
-  std::ranges::transform(index.metadata->aliases, std::back_inserter(aliases), [](auto& one) { return one.first; });
+  std::ranges::transform(reachable_aliases(caller, *index.metadata), std::back_inserter(aliases),
+                         [](auto& one) { return one.first; });
   if (!aliases.empty()) {
     write_names(json, "aliases", aliases);
   }
@@ -191,15 +196,17 @@ Result<> resolve(Call& call) {
   return call.reply_with([&](JsonWriter& json) {
     json.key("indices").array([&] {
       for (const NamedIndex& index : indexes) {
-        json.object([&] { write_resolved_index(json, index); });
+        json.object([&] { write_resolved_index(json, call.caller(), index); });
       }
     });
     json.key("aliases").array([&] {
       for (const auto& alias : *aliases) {
-        if (is_asked_for(alias.first)) {
+        Names behind = alias.second;
+        std::erase_if(behind, [&](const std::string& index) { return !call.caller().check_alias(alias.first, index); });
+        if (is_asked_for(alias.first) && !behind.empty()) {
           json.object([&] {
             json.member("name", alias.first);
-            write_names(json, "indices", alias.second);
+            write_names(json, "indices", behind);
           });
         }
       }
@@ -211,14 +218,14 @@ Result<> resolve(Call& call) {
 }  // namespace
 
 void add_alias_routes(Router& router) {
-  router.elastic("POST", "_aliases", change_aliases);
-  router.elastic("GET", "_resolve/index/{name}", resolve);
+  router.elastic("POST", "_aliases", Need::admin, "Add and remove aliases", change_aliases);
+  router.elastic("GET", "_resolve/index/{name}", Need::read, "List the indexes and aliases that fit", resolve);
   for (const std::string word : {"_alias", "_aliases"}) {
     for (const std::string& pattern : {word, word + "/{name}", "{index}/" + word, "{index}/" + word + "/{name}"}) {
-      router.elastic("GET", pattern, get_aliases);
+      router.elastic("GET", pattern, Need::read, "Get aliases", get_aliases);
     }
-    router.elastic("PUT POST", "{index}/" + word + "/{name}", put_alias);
-    router.elastic("DELETE", "{index}/" + word + "/{name}", delete_alias);
+    router.elastic("PUT POST", "{index}/" + word + "/{name}", Need::admin, "Add an alias", put_alias);
+    router.elastic("DELETE", "{index}/" + word + "/{name}", Need::admin, "Remove aliases", delete_alias);
   }
 }
 

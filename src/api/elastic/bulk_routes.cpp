@@ -62,8 +62,8 @@ Result<> bulk(Call& call) {
 }  // namespace
 
 void add_bulk_routes(Router& router) {
-  router.elastic("POST PUT", "_bulk", bulk);
-  router.elastic("POST PUT", "{index}/_bulk", bulk);
+  router.elastic("POST PUT", "_bulk", Need::write, "Write many documents", bulk);
+  router.elastic("POST PUT", "{index}/_bulk", Need::write, "Write many documents", bulk);
 }
 
 }  // namespace millrace::api::elastic

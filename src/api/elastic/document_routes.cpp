@@ -98,13 +98,16 @@ Result<> refuse_change(Call& /*call*/) {
 }  // namespace
 
 void add_document_routes(Router& router) {
-  router.elastic("POST", "{index}/_doc", write_document);
-  router.elastic("PUT POST", "{index}/_doc/{id}", write_document);
-  router.elastic("PUT POST", "{index}/_create/{id}", write_document);
-  router.elastic("GET", "{index}/_doc/{id}", std::bind_front(read_document, false));
-  router.elastic("GET", "{index}/_source/{id}", std::bind_front(read_document, true));
-  router.elastic("DELETE", "{index}/_doc/{id}", refuse_change);
-  router.elastic("POST", "{index}/_update/{id}", refuse_change);
+  router.elastic("POST", "{index}/_doc", Need::write, "Write a document", write_document);
+  router.elastic("PUT POST", "{index}/_doc/{id}", Need::write, "Write a document", write_document);
+  router.elastic("PUT POST", "{index}/_create/{id}", Need::write, "Write a document", write_document);
+  router.elastic("GET", "{index}/_doc/{id}", Need::read, "Get a document", std::bind_front(read_document, false));
+  router.elastic("GET", "{index}/_source/{id}", Need::read, "Get a document's source",
+                 std::bind_front(read_document, true));
+  router.elastic("DELETE", "{index}/_doc/{id}", Need::write, "Always refused: documents are append-only",
+                 refuse_change);
+  router.elastic("POST", "{index}/_update/{id}", Need::write, "Always refused: documents are append-only",
+                 refuse_change);
 }
 
 }  // namespace millrace::api::elastic

@@ -163,8 +163,8 @@ Result<> field_caps(Call& call) {
 }  // namespace
 
 void add_field_caps_route(Router& router) {
-  router.elastic("GET POST", "_field_caps", field_caps);
-  router.elastic("GET POST", "{index}/_field_caps", field_caps);
+  router.elastic("GET POST", "_field_caps", Need::read, "List fields and their types", field_caps);
+  router.elastic("GET POST", "{index}/_field_caps", Need::read, "List fields and their types", field_caps);
 }
 
 }  // namespace millrace::api::elastic

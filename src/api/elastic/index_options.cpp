@@ -7,7 +7,7 @@
 
 namespace millrace::api::elastic {
 
-Result<std::vector<search::Target>> take_targets(const metastore::Catalog& catalog, std::string_view expression,
+Result<std::vector<search::Target>> take_targets(const Call& call, std::string_view expression,
                                                  query::Options& options) {
   search::Leniency leniency;
   leniency.missing_names = TRY(options.flag("ignore_unavailable", false));
@@ -21,7 +21,7 @@ Result<std::vector<search::Target>> take_targets(const metastore::Catalog& catal
     }
   }
   options.ignore({"ignore_throttled"});
-  return search::select_targets(catalog, expression, leniency);
+  return search::select_targets(call.services.catalog, call.caller(), expression, leniency);
 }
 
 void write_shards(JsonWriter& json, const std::vector<search::Target>& targets,

@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "api/call.hpp"
 #include "api/json_writer.hpp"
 #include "query/options.hpp"
 #include "search/targets.hpp"
@@ -11,7 +12,7 @@
 namespace millrace::api::elastic {
 
 /// The indexes that an expression names, by `ignore_unavailable`, `allow_no_indices` and `expand_wildcards`.
-Result<std::vector<search::Target>> take_targets(const metastore::Catalog& catalog, std::string_view expression,
+Result<std::vector<search::Target>> take_targets(const Call& call, std::string_view expression,
                                                  query::Options& options);
 
 /// Writes `_shards`, in which an index counts as one shard.

@@ -14,6 +14,15 @@ namespace {
 
 using metastore::MetadataPointer;
 
+Result<> check_alias_names(const access::Caller& caller, const query::Json& definition) {
+  for (const query::Json& member : definition.children) {
+    for (const query::Json& alias : member.children) {
+      TRY(member.key == "aliases" ? caller.check_name(alias.key) : Result<>());
+    }
+  }
+  return {};
+}
+
 Result<> create(Call& call) {
   const std::string name(call.path("index"));
   ignore_timeouts(call.url());
@@ -31,7 +40,9 @@ Result<> create(Call& call) {
       call->refuse(created.error());
     }
   };
-  create_index(call.services, name, TRY(call.take_json()), metastore::CreateIndex::IfExists::fail, reply);
+  query::Json body = TRY(call.take_json());
+  TRY(check_alias_names(call.caller(), body));
+  create_index(call.services, name, std::move(body), metastore::CreateIndex::IfExists::fail, reply);
   return {};
 }
 
@@ -69,7 +80,7 @@ Result<> get_mappings(bool whole, Call& call) {
       for (std::size_t place = 0; const NamedIndex& index : indexes) {
         json.key(index.name).object([&] {
           if (whole) {
-            write_aliases(json, index.metadata->aliases);
+            write_aliases(json, reachable_aliases(call.caller(), *index.metadata));
             write_settings(json, index.name, *index.metadata);
           }
           write_mappings(json.key("mappings"), with_found_fields(*index.metadata->settings.mapping, surveys[place++]));
@@ -120,18 +131,19 @@ Result<> put_settings(Call& call) {
 }  // namespace
 
 void add_index_routes(Router& router) {
-  router.elastic("PUT", "{index}", create);
-  router.elastic("DELETE", "{index}", remove);
-  router.elastic("HEAD", "{index}", exists);
-  router.elastic("GET", "{index}", std::bind_front(get_mappings, true));
+  router.elastic("PUT", "{index}", Need::admin, "Create an index", create);
+  router.elastic("DELETE", "{index}", Need::admin, "Delete indexes", remove);
+  router.elastic("HEAD", "{index}", Need::credential, "Check that an index exists", exists);
+  router.elastic("GET", "{index}", Need::read, "Get aliases, settings and mappings",
+                 std::bind_front(get_mappings, true));
   for (const std::string name : {"_mapping", "_mappings"}) {
-    router.elastic("GET", name, std::bind_front(get_mappings, false));
-    router.elastic("GET", "{index}/" + name, std::bind_front(get_mappings, false));
-    router.elastic("PUT POST", "{index}/" + name, put_mapping);
+    router.elastic("GET", name, Need::read, "Get mappings", std::bind_front(get_mappings, false));
+    router.elastic("GET", "{index}/" + name, Need::read, "Get mappings", std::bind_front(get_mappings, false));
+    router.elastic("PUT POST", "{index}/" + name, Need::admin, "Add fields to mappings", put_mapping);
   }
-  router.elastic("GET", "_settings", get_settings);
-  router.elastic("GET", "{index}/_settings", get_settings);
-  router.elastic("PUT", "{index}/_settings", put_settings);
+  router.elastic("GET", "_settings", Need::read, "Get settings", get_settings);
+  router.elastic("GET", "{index}/_settings", Need::read, "Get settings", get_settings);
+  router.elastic("PUT", "{index}/_settings", Need::admin, "Update settings", put_settings);
 }
 
 }  // namespace millrace::api::elastic

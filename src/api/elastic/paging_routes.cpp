@@ -58,7 +58,7 @@ Result<> scroll_on(Call& call, SearchContexts& contexts) {
   const std::optional<Duration> keep_alive = TRY(as_keep_alive(options.take("scroll")));
   const bool total_as_number = TRY(options.flag("rest_total_hits_as_int", false));
   TRY(options.finish());
-  const std::optional<SearchContext> context = contexts.find(id, keep_alive);
+  const std::optional<SearchContext> context = contexts.find(call.caller(), id, keep_alive);
   if (!context || !context->scroll) {
     call.refuse(missing_context(id));
     return {};
@@ -97,7 +97,8 @@ Result<std::vector<std::string>> take_ids(Call& call, std::string_view key) {
 
 template <bool scrolls>
 Result<> close(Call& call, SearchContexts& contexts) {
-  const std::size_t freed = contexts.close(TRY(take_ids(call, scrolls ? "scroll_id" : "id")), scrolls).size();
+  const std::size_t freed =
+      contexts.close(call.caller(), TRY(take_ids(call, scrolls ? "scroll_id" : "id")), scrolls).size();
   call.reply(json_object([&](JsonWriter& json) {
                json.member("succeeded", true);
                json.member("num_freed", freed);
@@ -107,7 +108,7 @@ Result<> close(Call& call, SearchContexts& contexts) {
 }
 
 Result<> close_as_opensearch(Call& call, SearchContexts& contexts) {
-  const std::vector<std::string> closed = contexts.close(TRY(take_ids(call, "pit_id")), false);
+  const std::vector<std::string> closed = contexts.close(call.caller(), TRY(take_ids(call, "pit_id")), false);
   return call.reply_with([&](JsonWriter& json) {
     json.key("pits").array([&] {
       for (const std::string& id : closed) {
@@ -126,7 +127,7 @@ Result<> open_point_in_time(Call& call, SearchContexts& contexts) {
   Options options = TRY(options_of(call, body));
   const Duration keep_alive = *TRY(as_keep_alive(TRY(options.require("keep_alive"))));
   search::Search search;
-  search.targets = TRY(take_targets(call.services.catalog, call.path("index"), options));
+  search.targets = TRY(take_targets(call, call.path("index"), options));
   options.ignore({"allow_partial_pit_creation", "allow_partial_search_results", "preference", "routing"});
   TRY(options.finish());
 
@@ -136,7 +137,7 @@ Result<> open_point_in_time(Call& call, SearchContexts& contexts) {
   search.spec = std::move(nothing);
   search.abandoned = call.request.abandoned;
   auto reply = [&call, &contexts, keep_alive](const SearchResult& result) -> Result<> {
-    const std::string id = TRY(contexts.open({result.targets}, keep_alive));
+    const std::string id = TRY(contexts.open(call.caller(), {result.targets}, keep_alive));
     return call.reply_with([&](JsonWriter& json) {
       json.member(as_opensearch ? "pit_id" : "id", id);
       write_shards(json, result.targets);
@@ -151,8 +152,8 @@ Result<> open_point_in_time(Call& call, SearchContexts& contexts) {
 
 }  // namespace
 
-Result<std::string> open_scroll(SearchContexts& contexts, const Answer& first, bool allow_partial_results,
-                                Duration keep_alive) {
+Result<std::string> open_scroll(SearchContexts& contexts, const access::Caller& owner, const Answer& first,
+                                bool allow_partial_results, Duration keep_alive) {
   auto view = std::make_shared<query::elastic::SearchView>(*first.view);
   view->aggregations = {};
   const Scroll start{std::move(view), hits_alone(*first.spec), first.result.match_count, allow_partial_results};
@@ -160,23 +161,24 @@ Result<std::string> open_scroll(SearchContexts& contexts, const Answer& first, b
   for (search::Target& target : context.targets) {
     target.spec = target.spec == first.spec ? start.spec : hits_alone(*target.spec);
   }
-  return contexts.open(std::move(context), keep_alive);
+  return contexts.open(owner, std::move(context), keep_alive);
 }
 
 void add_paging_routes(Router& router, const std::shared_ptr<SearchContexts>& contexts) {
-  const auto add = [&](std::string_view methods, std::string_view pattern,
+  const auto add = [&](std::string_view methods, std::string_view pattern, std::string_view summary,
                        Result<> (*endpoint)(Call&, SearchContexts&)) {
-    router.elastic(methods, pattern, [contexts, endpoint](Call& call) { return endpoint(call, *contexts); });
+    router.elastic(methods, pattern, Need::read, summary,
+                   [contexts, endpoint](Call& call) { return endpoint(call, *contexts); });
   };
   for (const std::string_view pattern : {"_search/scroll", "_search/scroll/{id}"}) {
-    add("GET POST", pattern, scroll_on);
-    add("DELETE", pattern, close<true>);
+    add("GET POST", pattern, "Get the next page of a scroll", scroll_on);
+    add("DELETE", pattern, "Close scrolls", close<true>);
   }
-  add("POST", "{index}/_pit", open_point_in_time<false>);
-  add("DELETE", "_pit", close<false>);
-  add("POST", "{index}/_search/point_in_time", open_point_in_time<true>);
-  add("DELETE", "_search/point_in_time", close_as_opensearch);
-  add("DELETE", "_search/point_in_time/{id}", close_as_opensearch);
+  add("POST", "{index}/_pit", "Open a point in time", open_point_in_time<false>);
+  add("DELETE", "_pit", "Close points in time", close<false>);
+  add("POST", "{index}/_search/point_in_time", "Open a point in time", open_point_in_time<true>);
+  add("DELETE", "_search/point_in_time", "Close points in time", close_as_opensearch);
+  add("DELETE", "_search/point_in_time/{id}", "Close points in time", close_as_opensearch);
 }
 
 }  // namespace millrace::api::elastic

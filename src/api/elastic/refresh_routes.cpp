@@ -11,7 +11,7 @@ using Wait = void (ingest::IngestService::*)(const std::string&, Callback<>);
 
 template <Wait wait>
 Result<> wait_for_indexes(Call& call) {
-  const auto targets = TRY(take_targets(call.services.catalog, call.path("index"), call.url()));
+  const auto targets = TRY(take_targets(call, call.path("index"), call.url()));
   call.url().ignore({"force", "wait_if_ongoing"});
   TRY(call.url().finish());
   const Callback<> done = call.then([&call, targets]() -> Result<> {
@@ -29,8 +29,10 @@ Result<> wait_for_indexes(Call& call) {
 
 void add_refresh_routes(Router& router) {
   for (const std::string prefix : {"", "{index}/"}) {
-    router.elastic("GET POST", prefix + "_refresh", wait_for_indexes<&ingest::IngestService::refresh>);
-    router.elastic("GET POST", prefix + "_flush", wait_for_indexes<&ingest::IngestService::flush>);
+    router.elastic("GET POST", prefix + "_refresh", Need::credential, "Wait until what was written is searchable",
+                   wait_for_indexes<&ingest::IngestService::refresh>);
+    router.elastic("GET POST", prefix + "_flush", Need::write, "Publish what was written",
+                   wait_for_indexes<&ingest::IngestService::flush>);
   }
 }
 

@@ -5,7 +5,7 @@
 
 namespace millrace::api::elastic {
 
-Result<std::string> SearchContexts::open(SearchContext context, Duration keep_alive) {
+Result<std::string> SearchContexts::open(const access::Caller& owner, SearchContext context, Duration keep_alive) {
   const Time now = services_.clock.now();
   auto hold = std::make_shared<metastore::SnapshotHold>();
   std::ranges::transform(context.targets, std::back_inserter(hold->indexes), &search::Target::name);
@@ -20,15 +20,16 @@ Result<std::string> SearchContexts::open(SearchContext context, Duration keep_al
                 max_search_contexts);
   }
   services_.catalog.holds.add(hold);
-  entries_.emplace(id, Entry{std::move(context), keep_alive, std::move(hold)});
+  entries_.emplace(id, Entry{owner.name, std::move(context), keep_alive, std::move(hold)});
   return id;
 }
 
-std::optional<SearchContext> SearchContexts::find(const std::string& id, std::optional<Duration> keep_alive) {
+std::optional<SearchContext> SearchContexts::find(const access::Caller& owner, const std::string& id,
+                                                  std::optional<Duration> keep_alive) {
   close_expired();
   const std::scoped_lock lock(mutex_);
   const auto found = entries_.find(id);
-  if (found == entries_.end()) {
+  if (found == entries_.end() || found->second.owner != owner.name) {
     return std::nullopt;
   }
   Entry& entry = found->second;
@@ -54,13 +55,15 @@ bool SearchContexts::advance(const std::string& id, const Scroll& from, const Sc
   return true;
 }
 
-std::vector<std::string> SearchContexts::close(const std::vector<std::string>& ids, bool scrolls) {
+std::vector<std::string> SearchContexts::close(const access::Caller& owner, const std::vector<std::string>& ids,
+                                               bool scrolls) {
   close_expired();
   const bool all = std::ranges::count(ids, "_all") > 0;
   std::vector<std::string> closed;
   const std::scoped_lock lock(mutex_);
   std::erase_if(entries_, [&](const auto& entry) {
-    if (entry.second.context.scroll.has_value() != scrolls || (!all && std::ranges::count(ids, entry.first) == 0)) {
+    if (entry.second.owner != owner.name || entry.second.context.scroll.has_value() != scrolls ||
+        (!all && std::ranges::count(ids, entry.first) == 0)) {
       return false;
     }
     closed.push_back(entry.first);

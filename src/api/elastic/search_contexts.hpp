@@ -32,27 +32,29 @@ struct SearchContext {
   std::optional<Scroll> scroll{};
 };
 
-/// The open scrolls and points in time of a node. Thread-safe.
+/// The open scrolls and points in time of a node. Each exists only for the caller who opened it. Thread-safe.
 class SearchContexts {
  public:
   explicit SearchContexts(const Services& services) : services_(services) {}
 
   /// Gives an id that cannot be guessed. Fails as `unavailable` if `max_search_contexts` are open.
-  Result<std::string> open(SearchContext context, Duration keep_alive);
+  Result<std::string> open(const access::Caller& owner, SearchContext context, Duration keep_alive);
 
   /// Keeps it for at least `keep_alive` more, or for as long as was last asked. Nothing if it has gone.
-  std::optional<SearchContext> find(const std::string& id, std::optional<Duration> keep_alive);
+  std::optional<SearchContext> find(const access::Caller& owner, const std::string& id,
+                                    std::optional<Duration> keep_alive);
 
   /// Moves a scroll on. False if it is no longer after `from`, as when another request has taken the same page.
   bool advance(const std::string& id, const Scroll& from, const Scroll& to);
 
   /// Closes the scrolls, or the points in time, that are named; `_all` names all of them. Gives their ids.
-  std::vector<std::string> close(const std::vector<std::string>& ids, bool scrolls);
+  std::vector<std::string> close(const access::Caller& owner, const std::vector<std::string>& ids, bool scrolls);
 
   void close_expired();
 
  private:
   struct Entry {
+    std::string owner;
     SearchContext context;
     Duration keep_alive;
     std::shared_ptr<metastore::SnapshotHold> hold;

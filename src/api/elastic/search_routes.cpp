@@ -39,7 +39,7 @@ tl::expected<std::vector<search::Target>, Refusal> find_targets(Call& call, Sear
                                                                 std::string_view indexes, Sent& sent) {
   const Json* json = TRY(Options::of(sent.body)).take("pit");
   if (json == nullptr) {
-    return TRY(take_targets(call.services.catalog, indexes, *sent.url));
+    return TRY(take_targets(call, indexes, *sent.url));
   }
   if (!indexes.empty()) {
     return fail(ErrorKind::invalid_argument, "a search with [pit] cannot name indexes");
@@ -48,7 +48,7 @@ tl::expected<std::vector<search::Target>, Refusal> find_targets(Call& call, Sear
   sent.point_in_time = TRY(query::as_text(*TRY(options.require("id"))));
   const std::optional<Duration> keep_alive = TRY(as_keep_alive(options.take("keep_alive")));
   TRY(options.finish());
-  std::optional<SearchContext> context = contexts.find(sent.point_in_time, keep_alive);
+  std::optional<SearchContext> context = contexts.find(call.caller(), sent.point_in_time, keep_alive);
   if (!context || context->scroll) {
     return tl::unexpected(missing_context(sent.point_in_time));
   }
@@ -108,7 +108,7 @@ Result<> search(Call& call, SearchContexts& contexts) {
   auto reply = [&call, &contexts, sent, scroll, partial = order->allow_partial_results](const Answer& first) {
     return call.reply_with([&](JsonWriter& json) -> Result<> {
       if (scroll) {
-        json.member("_scroll_id", TRY(open_scroll(contexts, first, partial, *scroll)));
+        json.member("_scroll_id", TRY(open_scroll(contexts, call.caller(), first, partial, *scroll)));
       }
       return write_answer(json, call, *sent, first);
     });
@@ -185,9 +185,12 @@ Result<> multi_search(Call& call, SearchContexts& contexts) {
 void add_search_routes(Router& router) {
   const auto contexts = std::make_shared<SearchContexts>(router.services());
   for (const std::string prefix : {"", "{index}/"}) {
-    router.elastic("GET POST", prefix + "_search", [contexts](Call& call) { return search(call, *contexts); });
-    router.elastic("GET POST", prefix + "_count", [contexts](Call& call) { return count(call, *contexts); });
-    router.elastic("GET POST", prefix + "_msearch", [contexts](Call& call) { return multi_search(call, *contexts); });
+    router.elastic("GET POST", prefix + "_search", Need::read, "Search",
+                   [contexts](Call& call) { return search(call, *contexts); });
+    router.elastic("GET POST", prefix + "_count", Need::read, "Count the documents that match",
+                   [contexts](Call& call) { return count(call, *contexts); });
+    router.elastic("GET POST", prefix + "_msearch", Need::read, "Run several searches",
+                   [contexts](Call& call) { return multi_search(call, *contexts); });
   }
   add_paging_routes(router, contexts);
 }

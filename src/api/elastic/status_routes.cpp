@@ -50,7 +50,7 @@ IndexStatus status_of(const metastore::Catalog& catalog, const std::string& name
 
 Result<std::vector<IndexStatus>> take_statuses(Call& call) {
   std::vector<IndexStatus> statuses;
-  for (const search::Target& target : TRY(take_targets(call.services.catalog, call.path("index"), call.url()))) {
+  for (const search::Target& target : TRY(take_targets(call, call.path("index"), call.url()))) {
     statuses.push_back(status_of(call.services.catalog, target.name));
   }
   ignore_timeouts(call.url());
@@ -110,11 +110,11 @@ Result<> cat_indices(Call& call) {
 
 Result<> cat_aliases(Call& call) {
   CatTable table{{"alias", "index", "filter", "routing.index", "routing.search", "is_write_index"}};
-  const auto names = call.services.catalog.names();
-  for (const std::string& name : *names) {
-    const Result<metastore::MetadataPointer> index = call.services.catalog.metadata(name);
-    for (const auto& [alias, options] : index ? (*index)->aliases : metastore::Aliases()) {
-      table.rows.push_back({alias, name, "-", "-", "-", options.takes_writes ? to_json(*options.takes_writes) : "-"});
+  for (const search::Target& target : TRY(search::select_targets(call.services.catalog, call.caller(), "*"))) {
+    const Result<metastore::MetadataPointer> index = call.services.catalog.metadata(target.name);
+    for (const auto& [alias, options] : index ? reachable_aliases(call.caller(), **index) : metastore::Aliases()) {
+      table.rows.push_back(
+          {alias, target.name, "-", "-", "-", options.takes_writes ? to_json(*options.takes_writes) : "-"});
     }
   }
   return reply_with_table(call, std::move(table));
@@ -171,14 +171,14 @@ Result<> cluster_health(Call& call) {
 
 void add_status_routes(Router& router) {
   for (const std::string prefix : {"", "{index}/"}) {
-    router.elastic("GET", prefix + "_stats", stats);
-    router.elastic("GET", prefix + "_stats/{metrics}", stats);
+    router.elastic("GET", prefix + "_stats", Need::read, "Get counts and sizes", stats);
+    router.elastic("GET", prefix + "_stats/{metrics}", Need::read, "Get counts and sizes", stats);
   }
   for (const std::string suffix : {"", "/{index}"}) {
-    router.elastic("GET", "_cat/indices" + suffix, cat_indices);
-    router.elastic("GET", "_cluster/health" + suffix, cluster_health);
+    router.elastic("GET", "_cat/indices" + suffix, Need::read, "List indexes as a table", cat_indices);
+    router.elastic("GET", "_cluster/health" + suffix, Need::credential, "Get the health of indexes", cluster_health);
   }
-  router.elastic("GET", "_cat/aliases", cat_aliases);
+  router.elastic("GET", "_cat/aliases", Need::read, "List aliases as a table", cat_aliases);
 }
 
 }  // namespace millrace::api::elastic

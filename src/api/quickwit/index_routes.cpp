@@ -63,6 +63,7 @@ struct IndexEndpoints {
   Result<> create(Call& call) const {
     const IfExists if_exists = TRY(call.url().flag("overwrite", false)) ? IfExists::replace : IfExists::fail;
     IndexConfig config = TRY(parse_index_config(TRY(take_config(call, "the index config"))));
+    TRY(call.caller().check_name(config.index));
     metastore::CreateIndex create{call.services.randomness.unique_id(), std::move(config.settings), if_exists};
     return commit(call, config.index, std::move(create), metadata_reply);
   }
@@ -154,7 +155,8 @@ Result<> list_indexes(Call& call) {
   const std::string patterns = TRY(call.url().text("index_id_patterns", "*"));
   TRY(call.url().finish());
   std::vector<std::string> replies;
-  for (const search::Target& target : TRY(search::select_targets(call.services.catalog, patterns, {true, true}))) {
+  for (const search::Target& target :
+       TRY(search::select_targets(call.services.catalog, call.caller(), patterns, {true, true}))) {
     const Result<MetadataPointer> index = call.services.catalog.metadata(target.name);
     if (index || index.error().kind != ErrorKind::not_found) {
       replies.push_back(TRY(metadata_reply(target.name, *TRY(index))));
@@ -167,18 +169,20 @@ Result<> list_indexes(Call& call) {
 }  // namespace
 
 void add_index_routes(Router& router, metastore::MetastoreService& metastore) {
-  const auto add = [&](std::string_view method, std::string_view pattern, auto endpoint) {
-    router.quickwit(method, pattern, std::bind_front(endpoint, IndexEndpoints{metastore}));
+  const auto add = [&](std::string_view method, std::string_view pattern, Need need, std::string_view summary,
+                       auto endpoint) {
+    router.quickwit(method, pattern, need, summary, std::bind_front(endpoint, IndexEndpoints{metastore}));
   };
-  router.quickwit("GET", "indexes", list_indexes);
-  add("POST", "indexes", &IndexEndpoints::create);
-  add("GET", "indexes/{index}", &IndexEndpoints::get);
-  add("PUT", "indexes/{index}", &IndexEndpoints::update);
-  add("DELETE", "indexes/{index}", &IndexEndpoints::remove);
-  add("GET", "indexes/{index}/describe", &IndexEndpoints::describe);
-  add("PUT", "indexes/{index}/clear", &IndexEndpoints::clear);
-  add("GET", "indexes/{index}/splits", &IndexEndpoints::list_splits);
-  add("PUT", "indexes/{index}/splits/mark-for-deletion", &IndexEndpoints::mark_splits);
+  router.quickwit("GET", "indexes", Need::read, "List indexes", list_indexes);
+  add("POST", "indexes", Need::admin, "Create an index from its config", &IndexEndpoints::create);
+  add("GET", "indexes/{index}", Need::read, "Get an index's metadata", &IndexEndpoints::get);
+  add("PUT", "indexes/{index}", Need::admin, "Update an index's config", &IndexEndpoints::update);
+  add("DELETE", "indexes/{index}", Need::admin, "Delete an index", &IndexEndpoints::remove);
+  add("GET", "indexes/{index}/describe", Need::read, "Get an index's totals", &IndexEndpoints::describe);
+  add("PUT", "indexes/{index}/clear", Need::admin, "Delete all documents of an index", &IndexEndpoints::clear);
+  add("GET", "indexes/{index}/splits", Need::read, "List splits", &IndexEndpoints::list_splits);
+  add("PUT", "indexes/{index}/splits/mark-for-deletion", Need::admin, "Mark splits for deletion",
+      &IndexEndpoints::mark_splits);
 }
 
 }  // namespace millrace::api::quickwit

@@ -81,7 +81,7 @@ Result<> ingest(Call& call) {
 }  // namespace
 
 void add_ingest_routes(Router& router) {
-  router.quickwit("POST", "{index}/ingest", ingest);
+  router.quickwit("POST", "{index}/ingest", Need::write, "Ingest JSON lines", ingest);
 }
 
 }  // namespace millrace::api::quickwit

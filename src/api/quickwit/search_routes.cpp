@@ -53,7 +53,7 @@ Result<> search(Call& call) {
   options.fall_back_on(call.url());
   TRY(options.choice("format", {"json", "pretty_json"}));
   SearchOrder order;
-  order.targets = TRY(search::select_targets(call.services.catalog, call.path("index")));
+  order.targets = TRY(search::select_targets(call.services.catalog, call.caller(), call.path("index")));
   order.allow_partial_results = TRY(options.flag("allow_failed_splits", false));
   order.read = [body, options](query::Context& context) mutable {
     return query::quickwit::take_search(options, context);
@@ -67,7 +67,7 @@ Result<> search(Call& call) {
 }  // namespace
 
 void add_search_routes(Router& router) {
-  router.quickwit("GET POST", "{index}/search", search);
+  router.quickwit("GET POST", "{index}/search", Need::read, "Search with Quickwit's query language", search);
 }
 
 }  // namespace millrace::api::quickwit

@@ -125,17 +125,18 @@ struct SourceEndpoints {
 }  // namespace
 
 void add_source_routes(Router& router, metastore::MetastoreService& metastore, const sources::SourceRoots& roots) {
-  const auto add = [&](std::string_view method, std::string_view rest, auto endpoint) {
-    router.quickwit(method, fmt::format("indexes/{{index}}/sources{}", rest),
+  // A source reads the node's files and holds secrets, so the admin of some indexes only may not touch one.
+  const auto add = [&](std::string_view method, std::string_view rest, std::string_view summary, auto endpoint) {
+    router.quickwit(method, fmt::format("indexes/{{index}}/sources{}", rest), Need::admin_all, summary,
                     std::bind_front(endpoint, SourceEndpoints{metastore, roots}));
   };
-  add("POST", "", &SourceEndpoints::create);
-  add("GET", "/{source}", &SourceEndpoints::get);
-  add("PUT", "/{source}", &SourceEndpoints::update);
-  add("DELETE", "/{source}", &SourceEndpoints::remove);
-  add("PUT", "/{source}/toggle", &SourceEndpoints::toggle);
-  add("PUT", "/{source}/reset-checkpoint", &SourceEndpoints::reset);
-  add("GET", "/{source}/shards", &SourceEndpoints::list_shards);
+  add("POST", "", "Create a source", &SourceEndpoints::create);
+  add("GET", "/{source}", "Get a source's config, without its secrets", &SourceEndpoints::get);
+  add("PUT", "/{source}", "Update a source", &SourceEndpoints::update);
+  add("DELETE", "/{source}", "Delete a source", &SourceEndpoints::remove);
+  add("PUT", "/{source}/toggle", "Enable or disable a source", &SourceEndpoints::toggle);
+  add("PUT", "/{source}/reset-checkpoint", "Reset a source's checkpoint", &SourceEndpoints::reset);
+  add("GET", "/{source}/shards", "List a source's shards", &SourceEndpoints::list_shards);
 }
 
 Result<std::string> describe_source(const std::string& id, const metastore::Source& source) {
