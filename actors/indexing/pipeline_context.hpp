@@ -13,6 +13,10 @@
 #include "metastore/catalog.hpp"
 #include "metastore/layout.hpp"
 
+namespace millrace::cluster {
+class Cluster;
+}
+
 namespace millrace::actors {
 
 /// What all of a node's write path shares. It outlives every actor and every job.
@@ -28,6 +32,7 @@ struct Services {
   Metrics& metrics;
   std::shared_ptr<splitindex::PageCache> page_cache;
   std::string scratch_folder;
+  cluster::Cluster* cluster = nullptr;  ///< Null on a node that is alone.
 };
 
 /// What the actors of one generation of one source's pipeline share.

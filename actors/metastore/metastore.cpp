@@ -10,6 +10,7 @@ namespace millrace::actors {
 namespace {
 
 using metastore::MetadataPointer;
+using Verdicts = std::vector<Result<>>;
 
 constexpr Metric published_splits{"millrace_published_splits", "Published splits of an index."};
 constexpr Metric published_documents{"millrace_published_documents", "Documents in an index's published splits."};
@@ -24,17 +25,26 @@ class MetastoreState {
             std::make_shared<metastore::IndexFile>(config_.index, config_.storage, config_.clock, config_.randomness)) {
     self_.offload(
         config_.io, [file = file_] { return file->load(); }, self_.or_quit([this] {
-          show_revision();
+          show(file_->metadata());
           write_next();
         }));
   }
 
-  void handle(Commit commit, Promise<MetadataPointer> promise) {
-    changes_.push_back(std::move(commit.change));
-    promises_.push_back(std::move(promise));
-    if (!busy_) {
-      write_next();
-    }
+  void handle(Commit commit, const Promise<MetadataPointer>& promise) {
+    enqueue({std::move(commit.change)}, [this, promise](const Result<Verdicts>& verdicts) {
+      promise.deliver(
+          verdicts.and_then([](const Verdicts& all) { return all.front(); }).map([this] { return shown_; }));
+    });
+  }
+
+  void handle(CommitForPeer commit) {
+    commit.done.set_fallback({ErrorKind::unknown_outcome, "the metastore stopped while it had the change"});
+    enqueue(std::move(commit.changes), commit.done);
+  }
+
+  void handle(const Adopt& adopt) {
+    show(adopt.metadata);
+    adopt.done({});
   }
 
   void handle(Subscribe subscription) {
@@ -45,29 +55,49 @@ class MetastoreState {
   }
 
  private:
+  /// Changes that share a write.
+  struct Batch {
+    void answer(const Result<Verdicts>& verdicts) const {
+      for (std::size_t first = 0; const auto& [count, done] : requests) {
+        done(verdicts.map([&, count = count](const Verdicts& all) {
+          return Verdicts(all.begin() + first, all.begin() + first + count);
+        }));
+        first += count;
+      }
+    }
+
+    std::vector<metastore::Change> changes;
+    std::vector<std::pair<std::size_t, Callback<Verdicts>>> requests;  ///< Each with the number of its changes.
+  };
+
+  void enqueue(std::vector<metastore::Change> changes, Callback<Verdicts> done) {
+    next_.requests.emplace_back(changes.size(), std::move(done));
+    std::ranges::move(changes, std::back_inserter(next_.changes));
+    if (!busy_) {
+      write_next();
+    }
+  }
+
   void write_next() {
-    busy_ = !changes_.empty();
+    busy_ = !next_.changes.empty();
     if (!busy_) {
       return;
     }
-    writing_ = std::exchange(promises_, {});
+    writing_ = std::exchange(next_, {});
     self_.offload(
-        config_.io, [file = file_, changes = std::exchange(changes_, {})] { return file->commit(changes); },
-        [this](const Result<std::vector<Result<>>>& verdicts) {
-          show_revision();
-          for (std::size_t place = 0; place < writing_.size(); ++place) {
-            const Result<> verdict = verdicts ? verdicts->at(place) : fail(verdicts.error());
-            writing_[place].deliver(verdict.map([this] { return shown_; }));
-          }
+        config_.io, [file = file_, changes = writing_.changes] { return file->commit(changes); },
+        [this](const Result<Verdicts>& verdicts) {
+          show(file_->metadata());
+          writing_.answer(verdicts);
           write_next();
         });
   }
 
-  void show_revision() {
-    if (shown_ == file_->metadata()) {
+  void show(const MetadataPointer& metadata) {
+    if (shown_ && metadata->revision <= shown_->revision) {
       return;
     }
-    shown_ = file_->metadata();
+    shown_ = metadata;
     config_.catalog.set_metadata(config_.index, shown_);
     const metastore::PublishedTotals totals = shown_->published_totals();
     const Metrics::Labels labels{{"index", config_.index}};
@@ -85,9 +115,8 @@ class MetastoreState {
   bool busy_ = true;
   MetadataPointer shown_;
   std::function<void(MetadataPointer)> listener_;
-  std::vector<metastore::Change> changes_;
-  std::vector<Promise<MetadataPointer>> promises_;
-  std::vector<Promise<MetadataPointer>> writing_;
+  Batch next_;
+  Batch writing_;
 };
 
 }  // namespace

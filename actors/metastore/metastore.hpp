@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <string>
+#include <vector>
 
 #include "actors/runtime/protocol.hpp"
 #include "base/clock.hpp"
@@ -11,6 +12,10 @@
 #include "metastore/catalog.hpp"
 #include "metastore/change.hpp"
 #include "storage/storage.hpp"
+
+namespace millrace::cluster {
+class Cluster;
+}
 
 namespace millrace::actors {
 
@@ -25,9 +30,22 @@ struct Subscribe {
   std::function<void(metastore::MetadataPointer)> listener;
 };
 
+/// Changes that another node has sent here, to the index's home.
+struct CommitForPeer {
+  std::vector<metastore::Change> changes;
+  Completion<std::vector<Result<>>> done;
+};
+
+/// A revision that another node has written.
+struct Adopt {
+  metastore::MetadataPointer metadata;
+  Completion<> done;
+};
+
 /// The only writer of one index's `index.json` in this process. Changes that arrive during a write share the next one.
+/// In a cluster it passes them to the index's home, whose actor shows each revision to all nodes before it replies.
 /// It fails if it cannot load the file as it starts.
-using Metastore = Protocol<Commit, Subscribe>;
+using Metastore = Protocol<Commit, Subscribe, CommitForPeer, Adopt>;
 
 struct MetastoreConfig {
   std::string index;
@@ -37,6 +55,7 @@ struct MetastoreConfig {
   const Clock& clock;
   Randomness& randomness;
   Metrics& metrics;
+  cluster::Cluster* cluster = nullptr;
 };
 
 Metastore spawn_metastore(caf::actor_system& system, std::string path, MetastoreConfig config);

@@ -39,7 +39,11 @@ class PresenceState {
   void renew() {
     writing_ = true;
     const Duration term = drained_ ? Duration::zero() : services().config.lease;
-    const metastore::Lease lease{services().node_id, services().clock.now() + term};
+    const Time now = services().clock.now();
+    metastore::Lease lease{services().node_id, now + term};
+    if (!drained_) {
+      lease.holds = services().catalog.holds.own(now);
+    }
     self_.offload(
         services().pools.io, [&storage = services().storage, lease] { return write_lease(storage, lease); },
         [this, is_last = drained_.has_value()](const Result<>& written) { on_renewed(written, is_last); });
@@ -68,11 +72,20 @@ class PresenceState {
         [&services = services()] {
           return metastore::read_peer_leases(services.storage, services.node_id, services.clock.now());
         },
-        self_.or_quit([this](const Leases& leases) { on_leases(leases); }));
+        self_.or_quit([this](const std::vector<metastore::Lease>& leases) { on_leases(leases); }));
   }
 
-  void on_leases(const Leases& leases) {
+  void on_leases(const std::vector<metastore::Lease>& read) {
     const Time now = services().clock.now();
+    Leases leases;
+    metastore::OldestHolds holds;
+    for (const metastore::Lease& lease : read) {
+      leases[lease.node_id] = lease.expires_at;
+      for (const auto& [index, taken_at] : lease.holds) {
+        metastore::add_hold(holds, index, taken_at);
+      }
+    }
+    services().catalog.holds.set_others(std::move(holds));
     const auto count_after = [&](Time time) {
       return std::ranges::count_if(leases, [&](const auto& lease) { return lease.second > time; });
     };

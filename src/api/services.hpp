@@ -14,6 +14,10 @@
 #include "search/search_service.hpp"
 #include "storage/storage.hpp"
 
+namespace millrace::cluster {
+class Cluster;
+}
+
 namespace millrace::api {
 
 class Gate;
@@ -24,7 +28,7 @@ struct Services {
   metastore::MetastoreService& metastore;
   storage::Storage& storage;
   Executor& io;  ///< For calls to storage.
-  ingest::RecentIds& recent_ids;
+  ingest::IdClaims& recent_ids;
   ingest::IngestService& ingest;
   search::SearchService& search;
   Executor& parsing;  ///< For documents, which give way to searches.
@@ -34,6 +38,7 @@ struct Services {
   Metrics& metrics;
   Gate& gate;
   std::string version;
+  cluster::Cluster* cluster = nullptr;  ///< Null on a node that is alone.
 };
 
 }  // namespace millrace::api

@@ -25,6 +25,16 @@ struct StorageLocation {
   std::string path;  ///< Of a folder; the whole URI of a bucket.
 };
 
+struct ClusterConfig {
+  std::optional<ListenAddress> listen;     ///< Without it, the node is alone.
+  std::optional<ListenAddress> advertise;  ///< What the others connect to, if that is not `listen`.
+  std::string id = "millrace";
+  std::string certificates;  ///< A folder that `millrace certs` has filled. Empty for no TLS.
+  bool indexes = true;
+  bool searches = true;
+  Duration drain_delay = std::chrono::seconds(2);  ///< From no longer being ready to taking no more requests.
+};
+
 struct NodeConfig {
   std::string data_dir = "./millrace-data";
   std::optional<std::string> node_id;
@@ -35,6 +45,7 @@ struct NodeConfig {
   std::size_t cache_memory = 128 * mebibyte;
   std::size_t max_concurrent_searches = 64;
   IndexingConfig indexing;
+  ClusterConfig cluster;
 
   /// Where none is given, a folder under the data directory.
   [[nodiscard]] StorageLocation storage_location() const;

@@ -10,11 +10,10 @@
 
 namespace millrace::ingest {
 
-using Granted = std::function<void(std::shared_ptr<IdClaim>)>;
-
 IdHash hash_id(std::string_view incarnation, std::string_view id) {
-  const XXH128_hash_t hash = XXH3_128bits_withSeed(id.data(), id.size(), checksum(incarnation));
-  return {hash.high64, hash.low64};
+  const std::uint64_t seed = checksum(incarnation);
+  const XXH128_hash_t hash = XXH3_128bits_withSeed(id.data(), id.size(), seed);
+  return {hash.high64, hash.low64 << 16 | static_cast<std::uint16_t>(seed)};
 }
 
 /// Stored ids are in two generations. When the young one is full or as old as the window, the old one is dropped.
@@ -44,6 +43,11 @@ class RecentIds::State : public std::enable_shared_from_this<State> {
     lock.unlock();
     granted(
         {claim.release(), [self = shared_from_this()](IdClaim* ended) { self->end(std::unique_ptr<IdClaim>(ended)); }});
+  }
+
+  void doubt() {
+    const std::scoped_lock lock(mutex_);
+    forgotten_up_to_ = clock_.now();
   }
 
  private:
@@ -80,6 +84,10 @@ RecentIds::RecentIds(const Clock& clock, std::size_t size) : state_(std::make_sh
 
 void RecentIds::claim(std::vector<IdHash> ids, Granted granted) {
   state_->claim(std::move(ids), std::move(granted));
+}
+
+void RecentIds::doubt() {
+  state_->doubt();
 }
 
 }  // namespace millrace::ingest

@@ -21,6 +21,11 @@ using IdHash = std::pair<std::uint64_t, std::uint64_t>;
 
 IdHash hash_id(std::string_view incarnation, std::string_view id);
 
+/// The same for all the ids of one incarnation.
+inline std::uint16_t family_of(const IdHash& id) {
+  return static_cast<std::uint16_t>(id.second);
+}
+
 /// The sole right to store some ids, until the last copy of its pointer goes. One thread at a time may use each entry.
 struct IdClaim {
   enum class Fate : std::uint8_t { not_stored, stored, unknown };
@@ -31,14 +36,27 @@ struct IdClaim {
   Time forgotten_up_to = Time::min();
 };
 
-/// The senders' own ids that this node has stored lately. Thread-safe.
-class RecentIds {
+/// Thread-safe.
+class IdClaims {
+ public:
+  using Granted = std::function<void(std::shared_ptr<IdClaim>)>;
+
+  virtual ~IdClaims() = default;
+
+  /// Waits until no other claim has any of the ids, so that a repeat is refused only once the first copy is durable.
+  /// `granted` runs within this call, or else on a thread that it must not keep for long.
+  virtual void claim(std::vector<IdHash> ids, Granted granted) = 0;
+};
+
+/// The senders' own ids that have been stored lately.
+class RecentIds final : public IdClaims {
  public:
   explicit RecentIds(const Clock& clock, std::size_t size = id_window_size);
 
-  /// Waits until no other claim has any of the ids, so that a repeat is refused only once the first copy is durable.
-  /// `granted` runs within this call, or else on the thread that drops the claim that was in the way.
-  void claim(std::vector<IdHash> ids, std::function<void(std::shared_ptr<IdClaim>)> granted);
+  void claim(std::vector<IdHash> ids, Granted granted) override;
+
+  /// Ids may have been stored until now without a claim from here.
+  void doubt();
 
  private:
   class State;

@@ -50,6 +50,9 @@ class ShardLog {
   /// Reads a segment that comes before the seal, so one that is missing is `damaged`.
   [[nodiscard]] Result<Segment> read(const metastore::PartitionId& shard, metastore::Position position) const;
 
+  /// The same, where only its number is known.
+  [[nodiscard]] Result<Segment> read(const SegmentName& name) const { return load(key_of(name)); }
+
   /// Deletes the segments from number `from` up to but not including `to`, which must be published.
   [[nodiscard]] Result<> truncate(const metastore::PartitionId& shard, std::uint64_t from, std::uint64_t to) const;
 

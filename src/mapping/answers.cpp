@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "mapping/token_test.hpp"
 #include "query/leaves.hpp"
 #include "query/logic.hpp"
-#include "splitindex/text/pattern.hpp"
 
 namespace millrace::mapping {
 namespace {
@@ -196,9 +196,7 @@ class TokenizedValues final : public PlainAnswers {
       : PlainAnswers(std::move(field)), analyzer_(std::move(analyzer)), tokens_overlap_(tokens_overlap) {}
 
   [[nodiscard]] Answer equals(const std::string& text, bool case_insensitive) const override {
-    const std::string wanted = case_insensitive ? to_lowercase(text) : text;
-    Query of_tokens = any_token(
-        [=](const std::string& token) { return case_insensitive ? to_lowercase(token) == wanted : token == wanted; });
+    Query of_tokens = has({{case_insensitive ? to_lowercase(text) : text}, false, case_insensitive});
     return query::any_of({TRY(query::equals(plain, text, case_insensitive)), std::move(of_tokens)});
   }
 
@@ -214,22 +212,13 @@ class TokenizedValues final : public PlainAnswers {
     if (wanted.empty()) {
       return query::all_or_none(how.all_if_wordless);
     }
-    const std::size_t prefix_place = how.last_is_prefix ? wanted.size() - 1 : wanted.size();
-    const auto same = [prefix_place](const std::string& token, const std::string& asked, std::size_t place) {
-      return place == prefix_place ? token.starts_with(asked) : token == asked;
-    };
     if (how.order == TextMatch::Order::phrase && !tokens_overlap_) {
-      return query::any_of({TRY(query::equals(plain, text)), test([=](const Tokens& tokens) {
-                              return !std::ranges::search(tokens, wanted, [&](const auto& token, const auto& asked) {
-                                        return same(token, asked, &asked - wanted.data());
-                                      }).empty();
-                            })});
+      return query::any_of({TRY(query::equals(plain, text)), has({wanted, how.last_is_prefix})});
     }
     std::vector<Query> each;
     each.reserve(wanted.size());
-    for (std::size_t place = 0; place < wanted.size(); ++place) {
-      each.push_back(
-          any_token([same, place, asked = wanted[place]](const auto& token) { return same(token, asked, place); }));
+    for (const std::string& token : wanted) {
+      each.push_back(has({{token}, how.last_is_prefix && &token == &wanted.back()}));
     }
     std::uint32_t minimum = wanted.size();
     if (how.order == TextMatch::Order::any_word) {
@@ -241,23 +230,14 @@ class TokenizedValues final : public PlainAnswers {
   [[nodiscard]] Answer fits(PatternSyntax syntax, const std::string& pattern, bool case_insensitive) const override {
     TRY(query::fits(plain, syntax, pattern, case_insensitive));  // For its limits.
     const std::string text = syntax == PatternSyntax::regexp ? pattern : analyzer_.normalized(pattern);
-    const auto compiled = std::make_shared<const splitindex::Pattern>(splitindex::TextPattern{
-        plain.path, syntax, text, splitindex::TextPattern::Scope::whole_value, case_insensitive});
-    return any_token([=](const std::string& token) {
-      return compiled->matches_word(case_insensitive ? to_lowercase(token) : token);
-    });
+    const splitindex::TextPattern whole{plain.path, syntax, text, splitindex::TextPattern::Scope::whole_value,
+                                        case_insensitive};
+    return has({{}, false, case_insensitive, whole});
   }
 
  private:
-  template <class Test>
-  [[nodiscard]] Query test(const Test& passes) const {
-    return {
-        TextTest{plain.path, [analyzer = analyzer_, passes](auto value) { return passes(analyzer.tokens(value)); }}};
-  }
-
-  template <class Test>
-  [[nodiscard]] Query any_token(const Test& passes) const {
-    return test([passes](const Tokens& tokens) { return std::ranges::any_of(tokens, passes); });
+  [[nodiscard]] Query has(WantedTokens wanted) const {
+    return {TextTest{plain.path, TokenTest(analyzer_, std::move(wanted))}};
   }
 
   static Result<Query> unsupported(std::string_view option) {

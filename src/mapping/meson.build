@@ -8,6 +8,7 @@ mapping = declare_dependency(
     'mapping.cpp',
     'parsing.cpp',
     'schema.cpp',
+    'token_test.cpp',
     'tokenizer.cpp',
     dependencies: [query, dependency('libutf8proc')],
   ),

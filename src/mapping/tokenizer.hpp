@@ -48,6 +48,7 @@ class Analyzer {
  public:
   static Result<Analyzer> of(const Tokenizer& tokenizer);
 
+  [[nodiscard]] const Tokenizer& tokenizer() const { return tokenizer_; }
   [[nodiscard]] std::vector<std::string> tokens(std::string_view text) const;
 
   /// The text with its letters as they are in tokens.

@@ -96,9 +96,14 @@ void Catalog::set_runs(const std::string& index, std::vector<FreshRun> runs) {
   update(index, [&](Entry& entry) { entry.runs.swap(runs); });
 }
 
+void Catalog::set_taking_over(const std::string& index, bool is_taking_over) {
+  update(index, [&](Entry& entry) { entry.taking_over = is_taking_over; });
+}
+
 void Catalog::begin_replay(const std::string& index) {
   update(index, [](Entry& entry) {
     entry.replaying = true;
+    entry.taking_over = false;
     entry.failure.reset();
   });
 }
@@ -139,7 +144,8 @@ void Catalog::Entry::take_snapshot(const std::string& name) {
   for (const FreshRun& run : runs) {
     fresh_bytes += run.size;
   }
-  snapshot = std::make_shared<const IndexSnapshot>(IndexSnapshot{name, metadata->revision, splits, runs, deletions});
+  snapshot = std::make_shared<const IndexSnapshot>(
+      IndexSnapshot{name, metadata->revision, splits, runs, deletions, metadata, taking_over});
 }
 
 void Catalog::update(const std::string& index, const std::function<void(Entry&)>& change) {

@@ -36,6 +36,15 @@ struct FreshRun {
   std::vector<CheckpointDelta> deltas = {};  ///< The stretches of the push source's shards that it holds.
 };
 
+/// A run that another node of the cluster has, and keeps for as long as this is held.
+struct RemoteRun {
+  std::string node_id;
+  std::uint64_t pin = 0;     ///< What that node keeps it under,
+  std::uint32_t number = 0;  ///< and its place among the index's runs there.
+  std::vector<splitindex::TimeBounds> time_bounds;
+  std::shared_ptr<const void> keeper;
+};
+
 /// Each searchable document of an index exactly once. The splits' objects outlast it by the collector's grace.
 struct IndexSnapshot {
   std::string name;
@@ -43,6 +52,9 @@ struct IndexSnapshot {
   std::shared_ptr<const std::vector<PublishedSplit>> splits;  ///< Oldest first. Never null.
   std::vector<FreshRun> runs;                                 ///< Oldest first.
   std::shared_ptr<const Deletions> deletions = {};            ///< Null if no split holds deleted documents.
+  MetadataPointer metadata = {};                              ///< Of `revision`.
+  bool is_taking_over = false;  ///< Whether the node holds another's shard, of which `runs` has only a part so far.
+  std::vector<RemoteRun> remote_runs = {};  ///< Only a search adds these.
 };
 
 using SnapshotPointer = std::shared_ptr<const IndexSnapshot>;
@@ -75,6 +87,8 @@ class Catalog {
   /// Replaces an index's runs. Those that are published already are left out.
   void set_runs(const std::string& index, std::vector<FreshRun> runs);
 
+  void set_taking_over(const std::string& index, bool is_taking_over);
+
   /// Holds searches back until `end_replay` or `fail_replay`.
   void begin_replay(const std::string& index);
   void end_replay(const std::string& index);
@@ -97,6 +111,7 @@ class Catalog {
     std::shared_ptr<const Deletions> deletions;
     std::vector<FreshRun> runs;
     bool replaying = false;
+    bool taking_over = false;
     std::optional<Error> failure;
     std::vector<Callback<SnapshotPointer>> waiters;
     SnapshotPointer snapshot;

@@ -124,6 +124,13 @@ void for_each_field(Record& record, Field field) {
   } else if constexpr (std::same_as<Type, Lease>) {
     field("node_id", record.node_id);
     field("expires_at", record.expires_at);
+    field("cluster", record.cluster);
+    field("holds", record.holds);
+  } else if constexpr (std::same_as<Type, ClusterContact>) {
+    field("cluster_id", record.cluster_id);
+    field("protocol", record.protocol);
+    field("host", record.host);
+    field("port", record.port);
   } else if constexpr (std::same_as<Type, ByteRange>) {
     field("offset", record.offset);
     field("size", record.size);

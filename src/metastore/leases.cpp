@@ -18,8 +18,8 @@ Result<> write_lease(storage::Storage& storage, const Lease& lease) {
   return storage.put(key_of(lease.node_id), to_json(lease));
 }
 
-Result<Leases> read_peer_leases(storage::Storage& storage, const std::string& node_id, Time now) {
-  Leases leases;
+Result<std::vector<Lease>> read_peer_leases(storage::Storage& storage, const std::string& node_id, Time now) {
+  std::vector<Lease> leases;
   for (const storage::ListedObject& object : TRY(storage.list(std::string(lease_prefix)))) {
     if (object.key == key_of(node_id)) {
       continue;
@@ -32,7 +32,7 @@ Result<Leases> read_peer_leases(storage::Storage& storage, const std::string& no
     if (lease && lease->expires_at < now - kept_after_expiry) {
       TRY(storage.remove(object.key));
     } else if (lease) {
-      leases[lease->node_id] = lease->expires_at;
+      leases.push_back(*lease);
     }
   }
   return leases;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -17,10 +18,19 @@ struct SnapshotHold {
   std::atomic<Time> until;
 };
 
-/// The holds on this node. One ends at its time, or when its last owner lets it go. Thread-safe.
+/// When the oldest snapshot that is held of each index was taken.
+using OldestHolds = std::map<std::string, Time>;
+
+void add_hold(OldestHolds& holds, const std::string& index, Time taken_at);
+
+/// The holds on this node, and those that the others tell of in their leases. One ends at its time, or when its last
+/// owner lets it go. Thread-safe.
 class SnapshotHolds {
  public:
   void add(const std::shared_ptr<const SnapshotHold>& hold);
+
+  [[nodiscard]] OldestHolds own(Time now) const;
+  void set_others(OldestHolds holds);
 
   /// The time that an index's collector is to go by: `now`, or else that of the oldest snapshot that is held.
   [[nodiscard]] Time collection_time(const std::string& index, Time now) const;
@@ -28,6 +38,7 @@ class SnapshotHolds {
  private:
   mutable std::mutex mutex_;
   std::vector<std::weak_ptr<const SnapshotHold>> holds_;
+  OldestHolds others_;
 };
 
 }  // namespace millrace::metastore

@@ -47,11 +47,13 @@ std::optional<splitindex::Interval<Address>> parse_network(std::string_view text
   return network;
 }
 
+bool AddressTest::operator()(std::string_view text) const {
+  const std::optional<Address> address = parse_address(text);
+  return address && interval.contains(*address);
+}
+
 splitindex::Query has_address(const std::string& path, const splitindex::Interval<Address>& interval) {
-  return {splitindex::TextTest{path, [interval](std::string_view text) {
-                                 const std::optional<Address> address = parse_address(text);
-                                 return address && interval.contains(*address);
-                               }}};
+  return {splitindex::TextTest{path, AddressTest{interval}}};
 }
 
 }  // namespace millrace::query

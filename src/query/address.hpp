@@ -18,6 +18,13 @@ std::optional<Address> parse_address(std::string_view text);
 /// Reads a CIDR block such as `192.0.2.0/25`.
 std::optional<splitindex::Interval<Address>> parse_network(std::string_view text);
 
+/// A `TextTest` for the strings that spell an address in an interval.
+struct AddressTest {
+  bool operator()(std::string_view text) const;
+
+  splitindex::Interval<Address> interval;
+};
+
 /// A string of the field spells an address in the interval.
 splitindex::Query has_address(const std::string& path, const splitindex::Interval<Address>& interval);
 

@@ -37,6 +37,7 @@ query = declare_dependency(
     'quickwit/search_request.cpp',
     'range_leaf.cpp',
     'schema.cpp',
+    'time/bucket_edge.cpp',
     'time/calendar.cpp',
     'time/date_format.cpp',
     'time/date_math.cpp',

@@ -29,6 +29,13 @@ struct Target {
   SpecPointer spec{};                     ///< Stands in for the search's, where this index reads the query its own way.
 };
 
+/// What a search takes in of the other nodes' unpublished documents.
+enum class Freshness : std::uint8_t {
+  searchable,    ///< Those that they have indexed, as within a second.
+  acknowledged,  ///< All.
+  lasting,       ///< All, which they publish first, so that the snapshots outlast those nodes.
+};
+
 struct Search {
   std::vector<Target> targets;  ///< Ascending by name.
   SpecPointer spec;
@@ -38,6 +45,7 @@ struct Search {
   /// Whether a number in the spec's `after` may stand for a date or a boolean, as replies spell those.
   bool position_is_untyped = false;
   std::stop_token abandoned{};
+  Freshness freshness = Freshness::searchable;
 };
 
 struct FoundHit {

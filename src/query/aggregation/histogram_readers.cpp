@@ -5,6 +5,7 @@
 
 #include "query/aggregation/metrics.hpp"
 #include "query/aggregation/readers.hpp"
+#include "query/time/bucket_edge.hpp"
 
 namespace millrace::query {
 namespace {
@@ -88,10 +89,7 @@ DateHistogramAggregation histogram_of(const Intervals& intervals, absl::Duration
     const Instant origin = to_instant(intervals.start_of(absl::UnixEpoch()) + offset);
     return {DateHistogramAggregation::Fixed{absl::ToInt64Nanoseconds(*length), origin}, 0, {}, {}};
   }
-  const DateHistogramAggregation::Calendar calendar{
-      [=](Instant at) { return to_instant(intervals.start_of(to_time(at) - offset) + offset); },
-      [=](Instant at) { return to_instant(intervals.next(to_time(at) - offset) + offset); }};
-  return {calendar, 0, {}, {}};
+  return {calendar_of(ShiftedIntervals{intervals, offset}), 0, {}, {}};
 }
 
 DateSpan span_of(const splitindex::AggregationResult* found) {
@@ -123,19 +121,7 @@ DateHistogramAggregation histogram_of(Step step, DateSpan span, const TimeZone& 
     const std::int64_t length = absl::ToInt64Nanoseconds(step.count * usual_length(step.unit));
     return {DateHistogramAggregation::Fixed{length, to_instant(origin)}, 0, {}, {}};
   }
-  const auto edge = [=](Instant at, std::int64_t ahead) {
-    const auto start = [&](std::int64_t number) { return add_units(origin, number * step.count, step.unit, zone); };
-    std::int64_t number = (to_time(at) - origin) / (step.count * usual_length(step.unit)) + 1;
-    while (start(number) > to_time(at)) {
-      --number;
-    }
-    return to_instant(start(number + ahead));
-  };
-  return {DateHistogramAggregation::Calendar{[=](Instant at) { return edge(at, 0); },
-                                             [=](Instant at) { return edge(at, 1); }},
-          0,
-          {},
-          {}};
+  return {calendar_of(UnitRuns{step.unit, step.count, to_instant(origin), zone}), 0, {}, {}};
 }
 
 }  // namespace

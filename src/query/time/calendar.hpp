@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <tuple>
 
 #include "base/result.hpp"
 #include "splitindex/document/value.hpp"
@@ -46,6 +47,7 @@ absl::Duration usual_length(TimeUnit unit);
 /// Cuts time into intervals by the clocks of one zone. Weeks start on Monday. Immutable.
 class Intervals {
  public:
+  Intervals() : Intervals(TimeUnit::day, {}) {}
   Intervals(TimeUnit unit, TimeZone zone);
 
   /// Intervals that start whenever local time, counted from 1970, is a multiple of `length`.
@@ -58,6 +60,9 @@ class Intervals {
 
   /// The length of every interval, if all are alike.
   [[nodiscard]] std::optional<absl::Duration> uniform_length() const;
+
+  /// For the wire.
+  static auto members(auto& self) { return std::tie(self.days_, self.length_, self.zone_); }
 
  private:
   [[nodiscard]] absl::Time start_of_days(absl::Time time, std::int64_t ahead) const;
