@@ -1,6 +1,7 @@
 #include "cli/settings.hpp"
 
 #include <fcntl.h>
+#include <unistd.h>
 
 #include <algorithm>
 
@@ -38,6 +39,7 @@ Result<config::NodeConfig> read_settings(const Arguments& arguments, const Param
   if (const auto path = arguments.find("--config")) {
     TRY(apply_file(config, *path).map_error(as_misuse));
   }
+  TRY(config::apply_environment(config, environ).map_error(as_misuse));
   for (const Parameter& flag : flags) {
     if (flag.name == "--config") {
       continue;

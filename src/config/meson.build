@@ -2,10 +2,11 @@ config = declare_dependency(
   include_directories: '..',
   link_with: static_library(
     'config',
+    'nearest_name.cpp',
     'node_config.cpp',
     'units.cpp',
     include_directories: '..',
-    dependencies: [base, dependency('yaml-cpp')],
+    dependencies: [base, dependency('absl_strings'), dependency('yaml-cpp')],
   ),
   dependencies: base,
 )

@@ -1,12 +1,16 @@
 #include "config/node_config.hpp"
 
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_split.h>
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
 #include <cctype>
 #include <charconv>
+#include <functional>
 #include <set>
 
+#include "config/nearest_name.hpp"
 #include "config/units.hpp"
 
 namespace millrace::config {
@@ -54,35 +58,109 @@ Result<LogFormat> parse_log_format(std::string_view text) {
   return text == "json" ? LogFormat::json : LogFormat::text;
 }
 
-Result<> set(NodeConfig& config, std::string_view name, std::string_view value) {
-  if (name == "data_dir") {
-    config.data_dir = TRY(parse_path(value));
-  } else if (name == "node_id") {
-    config.node_id = TRY(parse_node_id(value));
-  } else if (name == "listen") {
-    config.listen = TRY(parse_address(value));
-  } else if (name == "storage") {
-    config.storage = TRY(parse_storage(value));
-  } else if (name == "source_root") {
-    config.source_roots.push_back(TRY(parse_path(value)));
-  } else if (name == "log_format") {
-    config.log_format = TRY(parse_log_format(value));
-  } else if (name == "cache_memory") {
-    config.cache_memory = TRY(parse_size(value));
-  } else if (name == "max_concurrent_searches") {
-    config.max_concurrent_searches = TRY(parse_count(value));
-  } else if (name == "ingest_memory") {
-    config.indexing.ingest_memory = TRY(parse_size(value));
-  } else if (name == "publish_interval") {
-    config.indexing.publish_interval = TRY(parse_duration(value));
-  } else if (name == "split_documents") {
-    config.indexing.split_documents = TRY(parse_count(value));
-  } else if (name == "maturation_period") {
-    config.indexing.maturation_period = TRY(parse_duration(value));
-  } else if (name == "grace") {
-    config.indexing.grace = TRY(parse_duration(value));
-  } else {
-    return fail(ErrorKind::invalid_argument, "there is no such setting");
+Result<bool> parse_switch(std::string_view text) {
+  if (text != "true" && text != "false") {
+    return fail(ErrorKind::invalid_argument, "'{}' is neither true nor false", text);
+  }
+  return text == "true";
+}
+
+Result<std::string> parse_host_pattern(std::string_view text) {
+  if (text.empty() || text.find_first_of(":/ ") != std::string_view::npos) {
+    return fail(ErrorKind::invalid_argument, "'{}' is not a host name without a scheme or a port", text);
+  }
+  return absl::AsciiStrToLower(std::string(text));
+}
+
+Result<Duration> parse_timeout(std::string_view text) {
+  const Duration timeout = TRY(parse_duration(text));
+  if (timeout == Duration::zero()) {
+    return fail(ErrorKind::invalid_argument, "it must be more than zero");
+  }
+  return timeout;
+}
+
+struct Setting {
+  std::string_view name;
+  std::function<Result<>(std::string_view value)> apply;
+  bool is_list = false;  ///< If so, each value is added to those before it.
+};
+
+template <class Field, class Parse>
+Setting single(std::string_view name, Field& field, Parse parse) {
+  return {name, [&field, parse](std::string_view text) { return parse(text).map([&](auto value) { field = value; }); }};
+}
+
+Setting list(std::string_view name, std::vector<std::string>& field, Result<std::string> (*parse)(std::string_view)) {
+  const auto add = [&field](std::string value) { field.push_back(std::move(value)); };
+  return {name, [add, parse](std::string_view text) { return parse(text).map(add); }, true};
+}
+
+std::vector<Setting> settings_of(NodeConfig& config) {
+  return {
+      single("data_dir", config.data_dir, parse_path),
+      single("node_id", config.node_id, parse_node_id),
+      single("listen", config.listen, parse_address),
+      single("storage", config.storage, parse_storage),
+      list("source_root", config.source_roots, parse_path),
+      single("log_format", config.log_format, parse_log_format),
+      single("cache_memory", config.cache_memory, parse_size),
+      single("max_concurrent_searches", config.max_concurrent_searches, parse_count),
+      single("ingest_memory", config.indexing.ingest_memory, parse_size),
+      single("publish_interval", config.indexing.publish_interval, parse_duration),
+      single("split_documents", config.indexing.split_documents, parse_count),
+      single("maturation_period", config.indexing.maturation_period, parse_duration),
+      single("grace", config.indexing.grace, parse_duration),
+      single("credentials", config.http.credentials, parse_path),
+      single("insecure", config.http.insecure, parse_switch),
+      list("allowed_host", config.http.allowed_hosts, parse_host_pattern),
+      single("tls_certificate", config.http.tls_certificate, parse_path),
+      single("tls_key", config.http.tls_key, parse_path),
+      single("max_connections", config.http.max_connections, parse_count),
+      single("client_timeout", config.http.client_timeout, parse_timeout),
+  };
+}
+
+std::optional<std::string_view> nearest_setting(std::string_view name) {
+  NodeConfig any;
+  std::vector<std::string_view> names;
+  std::ranges::transform(settings_of(any), std::back_inserter(names), &Setting::name);
+  return nearest_name(absl::AsciiStrToLower(std::string(name)), names);
+}
+
+Result<Setting> find_setting(NodeConfig& config, std::string_view name) {
+  const std::vector<Setting> settings = settings_of(config);
+  if (const auto found = std::ranges::find(settings, name, &Setting::name); found != settings.end()) {
+    return *found;
+  }
+  const std::optional<std::string_view> nearest = nearest_setting(name);
+  return fail(ErrorKind::invalid_argument, "{}: there is no such setting{}", name,
+              nearest ? fmt::format("; did you mean {}?", *nearest) : "");
+}
+
+/// `label` is what a failure calls the setting.
+Result<> apply_value(const Setting& setting, std::string_view label, std::string_view value) {
+  if (const Result<> applied = setting.apply(value); !applied) {
+    return fail(applied.error().kind, "{}: {}", label, applied.error().message);
+  }
+  return {};
+}
+
+Result<> apply_variable(NodeConfig& config, const std::string& variable, const std::string& value) {
+  constexpr std::string_view prefix = "MILLRACE_";
+  const auto nearest = variable.starts_with(prefix) ? nearest_setting(variable.substr(prefix.size())) : std::nullopt;
+  if (!nearest || value.empty()) {
+    return {};
+  }
+  if (const std::string right = absl::AsciiStrToUpper(fmt::format("{}{}", prefix, *nearest)); variable != right) {
+    return fail(ErrorKind::invalid_argument, "{}: there is no such setting; did you mean {}?", variable, right);
+  }
+  const Setting setting = TRY(find_setting(config, *nearest));
+  if (!setting.is_list) {
+    return apply_value(setting, variable, value);
+  }
+  for (const absl::string_view item : absl::StrSplit(value, ',')) {
+    TRY(apply_value(setting, variable, std::string(item)));
   }
   return {};
 }
@@ -111,11 +189,12 @@ StorageLocation NodeConfig::storage_location() const {
   return storage.value_or(StorageLocation{StorageLocation::Kind::folder, data_dir + "/indexes"});
 }
 
+std::string NodeConfig::credentials_file() const {
+  return http.credentials.value_or(data_dir + "/credentials.yaml");
+}
+
 Result<> apply_setting(NodeConfig& config, std::string_view name, std::string_view value) {
-  if (const Result<> applied = set(config, name, value); !applied) {
-    return fail(applied.error().kind, "{}: {}", name, applied.error().message);
-  }
-  return {};
+  return apply_value(TRY(find_setting(config, name)), name, value);
 }
 
 Result<> apply_yaml(NodeConfig& config, const std::string& yaml) {
@@ -126,10 +205,22 @@ Result<> apply_yaml(NodeConfig& config, const std::string& yaml) {
   std::set<std::string> seen;
   for (const auto& entry : root) {
     const std::string& name = entry.first.Scalar();
-    if (!entry.second.IsScalar() || !seen.insert(name).second) {
+    const Setting setting = TRY(find_setting(config, name));
+    const bool is_list = setting.is_list && entry.second.IsSequence();
+    if (!(entry.second.IsScalar() || is_list) || !seen.insert(name).second) {
       return fail(ErrorKind::invalid_argument, "{}: expected exactly one value", name);
     }
-    TRY(apply_setting(config, name, entry.second.Scalar()));
+    for (std::size_t place = 0; place < (is_list ? entry.second.size() : 1); ++place) {
+      TRY(apply_value(setting, name, is_list ? entry.second[place].Scalar() : entry.second.Scalar()));
+    }
+  }
+  return {};
+}
+
+Result<> apply_environment(NodeConfig& config, const char* const* variables) {
+  for (; *variables != nullptr; ++variables) {
+    const std::pair<std::string, std::string> variable = absl::StrSplit(*variables, absl::MaxSplits('=', 1));
+    TRY(apply_variable(config, variable.first, variable.second));
   }
   return {};
 }

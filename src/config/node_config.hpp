@@ -9,6 +9,7 @@
 
 #include "base/log.hpp"
 #include "base/result.hpp"
+#include "config/http_config.hpp"
 #include "config/indexing_config.hpp"
 
 namespace millrace::config {
@@ -46,9 +47,13 @@ struct NodeConfig {
   std::size_t max_concurrent_searches = 64;
   IndexingConfig indexing;
   ClusterConfig cluster;
+  HttpConfig http;
 
   /// Where none is given, a folder under the data directory.
   [[nodiscard]] StorageLocation storage_location() const;
+
+  /// Where none is given, a file in the data directory.
+  [[nodiscard]] std::string credentials_file() const;
 };
 
 Result<std::string> parse_node_id(std::string_view text);
@@ -58,5 +63,9 @@ Result<> apply_setting(NodeConfig& config, std::string_view name, std::string_vi
 
 /// Applies a YAML mapping of names to values. An unknown or repeated name is a failure.
 Result<> apply_yaml(NodeConfig& config, const std::string& yaml);
+
+/// Applies each `MILLRACE_NAME=value` of a null-ended list. Other programs use the prefix too, so an unknown name is a
+/// failure only if it looks like a slip for a setting.
+Result<> apply_environment(NodeConfig& config, const char* const* variables);
 
 }  // namespace millrace::config

@@ -39,5 +39,34 @@ TEST_CASE("a config file sets what it names, and a mistake in it names the setti
   CHECK_FALSE(apply_yaml(config, "a: ["));
 }
 
+TEST_CASE("an unknown setting suggests the one that was meant, if any is near") {
+  NodeConfig config;
+  for (const auto& [slip, meant] : {std::pair("lisetn", "listen"),
+                                    {"data-dir", "data_dir"},
+                                    {"dataDir", "data_dir"},
+                                    {"source_roots", "source_root"},
+                                    {"ingest_memroy", "ingest_memory"}}) {
+    CHECK(apply_setting(config, slip, "1").error().message.ends_with(fmt::format("did you mean {}?", meant)));
+  }
+  CHECK(apply_setting(config, "colour", "1").error().message == "colour: there is no such setting");
+}
+
+TEST_CASE("the environment overrides the file, adds to its lists, and leaves other programs' variables alone") {
+  NodeConfig config;
+  REQUIRE(apply_yaml(config, "grace: 1m\ndata_dir: kept\nsource_root: [/a, /b]"));
+  const char* const variables[] = {
+      "MILLRACE_GRACE=2m", "MILLRACE_SOURCE_ROOT=/c,/d", "MILLRACE_DATA_DIR=", "GRACE=3m", "MILLRACE_ENDPOINT=x",
+      "MILLRACE_TOKEN=x",  "MILLRACE_PORT=tcp://x",      "MILLRACE_SEED=1",    nullptr};
+  REQUIRE(apply_environment(config, variables));
+  CHECK(config.indexing.grace == 2min);
+  CHECK(config.data_dir == "kept");
+  CHECK(config.source_roots == std::vector<std::string>{"/a", "/b", "/c", "/d"});
+
+  const char* const slip[] = {"MILLRACE_DATADIR=x", nullptr};
+  CHECK(apply_environment(config, slip).error().message.ends_with("did you mean MILLRACE_DATA_DIR?"));
+  const char* const wrong[] = {"MILLRACE_INSECURE=yes", nullptr};
+  CHECK(apply_environment(config, wrong).error().message.starts_with("MILLRACE_INSECURE: "));
+}
+
 }  // namespace
 }  // namespace millrace::testing
