@@ -19,12 +19,16 @@ class Worker {
   void handle(ReplyNow /*message*/) { reply({}); }
 
  private:
-  [[nodiscard]] std::shared_ptr<search::IndexSearch> make_search(search::SpecPointer spec) const {
-    return std::make_shared<search::IndexSearch>(*config_.resources, config_.terms, config_.snapshot, std::move(spec));
+  [[nodiscard]] std::shared_ptr<search::IndexSearch> make_search(
+      search::SpecPointer spec, search::ReadMeter::Stage stage = &search::ReadTally::search_rounds) const {
+    search::LeafTerms terms = config_.terms;
+    terms.reads = terms.reads.in(stage);
+    return std::make_shared<search::IndexSearch>(*config_.resources, std::move(terms), config_.snapshot,
+                                                 std::move(spec));
   }
 
   void start(const search::Survey& survey) {
-    survey_search_ = make_search(survey.spec());
+    survey_search_ = make_search(survey.spec(), &search::ReadTally::survey_rounds);
     survey_search_->start(self_.callback([this, survey](const Result<>& outcome) {
       outcome ? go_on(survey.conclude(survey_search_->take_findings())) : reply(outcome);
     }));

@@ -26,7 +26,7 @@ class ScatterGather {
   ScatterGather(Self self, ScatterGatherConfig config)
       : self_(self),
         config_(std::move(config)),
-        share_(std::make_shared<search::Permits::Share>(config_.deadline)),
+        share_(std::make_shared<search::Permits::Share>(config_.deadline, config_.search.holding)),
         on_abandoned_(config_.search.abandoned,
                       [actor = self.handle<ScatterGatherActor>()] { tell(actor, Abandon{}); }) {
     if (config_.deadline != search::Deadline::max()) {
@@ -58,7 +58,7 @@ class ScatterGather {
     const search::Search& search = config_.search;
     const std::size_t count = search.targets.size();
     config_.on_scatter(search.targets);
-    const search::LeafTerms terms{share_, stop_.get_token(), search.allow_partial_results};
+    const search::LeafTerms terms{share_, stop_.get_token(), search.allow_partial_results, reads_};
     const Gather<IndexFindings> gather(self_, count, [this](auto findings) { finish(std::move(findings)); });
     workers_.reserve(count);
     for (std::size_t place = 0; place < count; ++place) {
@@ -83,7 +83,7 @@ class ScatterGather {
 
   void finish(Result<std::vector<IndexFindings>> findings) {
     if (findings) {
-      search::merge_and_fetch(std::move(config_.search), std::move(*findings), config_.resources->pool,
+      search::merge_and_fetch(std::move(config_.search), std::move(*findings), config_.resources->pool, reads_,
                               std::move(config_.done));
     } else {
       config_.done(fail(std::move(findings.error())));
@@ -101,6 +101,7 @@ class ScatterGather {
   std::shared_ptr<search::Permits> permits_ = config_.resources->permits;
   search::Permits::SharePointer share_;
   std::stop_source stop_;
+  search::ReadMeter reads_;
   std::vector<IndexWorker> workers_;
   std::stop_callback<std::function<void()>> on_abandoned_;
 };

@@ -27,6 +27,7 @@ struct Plan {
   search::Search search;
   std::shared_ptr<const query::elastic::SearchView> view;
   bool only_inquires = false;
+  search::ReadTally earlier_reads;
 };
 
 /// Each inquiry goes inside a filter for the documents that it is about.
@@ -85,6 +86,7 @@ Result<Plan> make_plan(const Call& call, const SearchOrder& order, absl::Time no
   plan.search.targets = std::move(targets);
   plan.search.position_is_untyped = true;
   plan.search.allow_partial_results = order.allow_partial_results;
+  plan.search.holding = order.holding;
   plan.search.abandoned = call.request.abandoned;
   return plan;
 }
@@ -93,10 +95,13 @@ void run(const Call& call, Plan plan, Callback<Answer> done) {
   if (plan.search.timeout) {
     *plan.search.timeout -= call.elapsed();
   }
-  auto reply = [view = plan.view, spec = plan.search.spec,
+  auto reply = [view = plan.view, spec = plan.search.spec, earlier = plan.earlier_reads,
                 done = std::move(done)](Result<search::SearchResult> result) {
     if (!result && result.error().kind == ErrorKind::too_large) {
       result.error().kind = ErrorKind::invalid_argument;  // It is not the body that is too large.
+    }
+    if (result) {
+      result->reads += earlier;
     }
     done(std::move(result).map([&](search::SearchResult&& found) { return Answer{view, spec, std::move(found)}; }));
   };
@@ -117,11 +122,31 @@ void answer(Call& call, SearchOrder order, Callback<Answer> done) {
     Result<Plan> real = catching([&]() -> Result<Plan> {
       const search::SearchResult result = TRY(std::move(first)).result;
       order.targets = result.targets;
-      return make_plan(*call, order, now, findings_of(result));
+      Plan next = TRY(make_plan(*call, order, now, findings_of(result)));
+      next.earlier_reads = {result.reads.reads, result.reads.bytes, result.reads.cache_hits, result.reads.rounds()};
+      return next;
     });
     real ? run(*call, std::move(*real), done) : done(fail(std::move(real.error())));
   };
   run(call, std::move(*plan), std::move(go_on));
+}
+
+void write_profile(JsonWriter& json, const query::elastic::SearchView& view, const search::ReadTally& reads) {
+  if (!view.shows_reads) {
+    return;
+  }
+  json.key("profile").object([&] {
+    json.key("shards").array([] {});  // Typed clients require it.
+    json.key("storage").object([&] {
+      json.member("reads", reads.reads);
+      json.member("bytes", reads.bytes);
+      json.member("cache_hits", reads.cache_hits);
+      json.member("rounds", reads.rounds());
+      json.member("survey_rounds", reads.survey_rounds);
+      json.member("search_rounds", reads.search_rounds);
+      json.member("fetch_rounds", reads.fetch_rounds);
+    });
+  });
 }
 
 }  // namespace millrace::api

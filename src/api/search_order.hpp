@@ -18,6 +18,8 @@ struct SearchOrder {
 
   /// Reads the request against one schema. It may be called any number of times, until the answer has come.
   std::function<Result<query::elastic::SearchRequest>(query::Context&)> read;
+
+  search::Permits::HoldingPointer holding{};  ///< As in `search::Search`.
 };
 
 struct Answer {
@@ -28,5 +30,8 @@ struct Answer {
 
 /// Reads the request once for all targets that would read it alike, and searches them. `done` may run within this call.
 void answer(Call& call, SearchOrder order, Callback<Answer> done);
+
+/// Writes `profile`, if the request asked for it.
+void write_profile(JsonWriter& json, const query::elastic::SearchView& view, const search::ReadTally& reads);
 
 }  // namespace millrace::api

@@ -70,7 +70,7 @@ void IndexSearch::open(Candidate candidate, const Callback<SplitFindings>& done)
     return;
   }
   if (candidate.fresh != nullptr) {
-    search_slices({candidate.fresh->split}, spec_, done);
+    search_slices({candidate.fresh->split}, spec_, terms_.reads, done);
     return;
   }
   const Result<SpecPointer> spec = without_deleted(spec_, *snapshot_, candidate.published->id);
@@ -79,23 +79,26 @@ void IndexSearch::open(Candidate candidate, const Callback<SplitFindings>& done)
     return;
   }
   // `done` keeps this object alive.
-  resources_.splits.open(*candidate.published, resources_.pool, [this, spec, done](const Result<OpenSplit>& split) {
-    split ? search_slices(*split, *spec, done) : done(fail(split.error()));
-  });
+  auto search = [this, spec, done](const Result<OpenSplit>& split, const ReadMeter& reads) {
+    split ? search_slices(*split, *spec, reads, done) : done(fail(split.error()));
+  };
+  resources_.splits.open(*candidate.published, resources_.pool, terms_.reads, std::move(search));
 }
 
-void IndexSearch::search_slices(const OpenSplit& split, const SpecPointer& spec, Callback<SplitFindings> done) {
+void IndexSearch::search_slices(const OpenSplit& split, const SpecPointer& spec, const ReadMeter& reads,
+                                Callback<SplitFindings> done) {
   const std::uint32_t count = splitindex::slice_count(*split.split, *spec, resources_.threads);
   const Join<LeafResult> slices(count, [split, done = std::move(done)](std::vector<Result<LeafResult>> outcomes) {
     done(all_values(std::move(outcomes)).map([&](std::vector<LeafResult> all) {
       return SplitFindings{split, std::move(all)};
     }));
   });
-  const auto search = [this, split, spec, slices, count](std::uint32_t index) {
+  const auto search = [this, split, spec, reads, slices, count](std::uint32_t index) {
     const auto task = std::make_shared<splitindex::LeafSearch>(split.split, spec, splitindex::Slice{index, count});
-    drive(task, split.object, resources_.pool, terms_.stop, [task, done = slices.place(index)](Result<> outcome) {
-      done(std::move(outcome).map([&] { return task->take_result(); }));
-    });
+    drive(task, split.object, resources_.pool, terms_.stop, reads,
+          [task, done = slices.place(index)](Result<> outcome) {
+            done(std::move(outcome).map([&] { return task->take_result(); }));
+          });
   };
   for (std::uint32_t index = 1; index < count; ++index) {
     resources_.pool.post([search, index] { search(index); });

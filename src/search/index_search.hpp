@@ -11,6 +11,7 @@
 #include "base/completion.hpp"
 #include "base/executor.hpp"
 #include "search/permits.hpp"
+#include "search/read_meter.hpp"
 #include "search/search_service.hpp"
 #include "search/split_cache.hpp"
 #include "search/time_cutoff.hpp"
@@ -30,6 +31,7 @@ struct LeafTerms {
   Permits::SharePointer share;
   std::stop_token stop;
   bool allow_partial_results = false;
+  ReadMeter reads{};
 };
 
 /// What the splits of one index gave, in an order that does not depend on which finished first.
@@ -69,7 +71,8 @@ class IndexSearch : public std::enable_shared_from_this<IndexSearch> {
   };
 
   void open(Candidate candidate, const Callback<SplitFindings>& done);
-  void search_slices(const OpenSplit& split, const SpecPointer& spec, Callback<SplitFindings> done);
+  void search_slices(const OpenSplit& split, const SpecPointer& spec, const ReadMeter& reads,
+                     Callback<SplitFindings> done);
   void record(std::size_t place, Result<SplitFindings> outcome, const Completion<>& done);
 
   LeafResources& resources_;

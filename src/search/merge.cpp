@@ -92,16 +92,17 @@ Result<Merged> merge(Search& search, std::vector<IndexFindings>& findings) {
 }
 
 void fetch_documents(const std::shared_ptr<Merged>& merged, Executor& pool, const std::stop_token& stop,
-                     const Completion<SearchResult>& done) {
-  const Join<> all(merged->fetches.size(), [merged, done](const std::vector<Result<>>& outcomes) {
+                     const ReadMeter& reads, const Completion<SearchResult>& done) {
+  const Join<> all(merged->fetches.size(), [merged, reads, done](const std::vector<Result<>>& outcomes) {
+    merged->result.reads = reads.total();
     done(all_values(outcomes).map([&] { return std::move(merged->result); }));
   });
   std::size_t number = 0;
   for (const auto& entry : merged->fetches) {
     // `all` keeps what these refer to alive.
-    pool.post([&fetch = entry.second, &pool, stop, done = all.place(number++)] {
+    pool.post([&fetch = entry.second, &pool, stop, reads, done = all.place(number++)] {
       const auto task = std::make_shared<splitindex::DocumentFetch>(fetch.split.split, fetch.rows);
-      drive(task, fetch.split.object, pool, stop, [task, &fetch, done](Result<> outcome) {
+      drive(task, fetch.split.object, pool, stop, reads, [task, &fetch, done](Result<> outcome) {
         if (outcome) {
           auto destination = fetch.destinations.begin();
           for (splitindex::Document& document : task->take_documents()) {
@@ -116,12 +117,13 @@ void fetch_documents(const std::shared_ptr<Merged>& merged, Executor& pool, cons
 
 }  // namespace
 
-void merge_and_fetch(Search search, std::vector<IndexFindings> findings, Executor& pool,
+void merge_and_fetch(Search search, std::vector<IndexFindings> findings, Executor& pool, const ReadMeter& reads,
                      Completion<SearchResult> done) {
   const bool quick = is_quick(search, findings);
-  auto job = [search = std::move(search), findings = std::move(findings), &pool, done = std::move(done)]() mutable {
+  auto job = [search = std::move(search), findings = std::move(findings), &pool,
+              reads = reads.in(&ReadTally::fetch_rounds), done = std::move(done)]() mutable {
     Result<Merged> merged = catching([&] { return merge(search, findings); });
-    merged ? fetch_documents(std::make_shared<Merged>(std::move(*merged)), pool, search.abandoned, done)
+    merged ? fetch_documents(std::make_shared<Merged>(std::move(*merged)), pool, search.abandoned, reads, done)
            : done(fail(std::move(merged.error())));
   };
   quick ? job() : pool.post(std::move(job));

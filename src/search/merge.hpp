@@ -10,7 +10,8 @@
 namespace millrace::search {
 
 /// Merges the findings of a search's targets, given in their order, and fetches the documents of the hits. Whatever
-/// may take long runs on `pool`.
-void merge_and_fetch(Search search, std::vector<IndexFindings> findings, Executor& pool, Completion<SearchResult> done);
+/// may take long runs on `pool`. `reads` has the tally so far.
+void merge_and_fetch(Search search, std::vector<IndexFindings> findings, Executor& pool, const ReadMeter& reads,
+                     Completion<SearchResult> done);
 
 }  // namespace millrace::search

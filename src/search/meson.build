@@ -4,6 +4,7 @@ search = declare_dependency(
     'index_search.cpp',
     'merge.cpp',
     'permits.cpp',
+    'read_meter.cpp',
     'split_cache.cpp',
     'survey.cpp',
     'targets.cpp',

@@ -12,7 +12,7 @@ void Permits::acquire(const SharePointer& share, Start start) {
   if (share->withdrawn_) {
     return;
   }
-  if (free_ == 0 || share->held_ == most_per_request_) {
+  if (free_ == 0 || share->held() == most_per_request_) {
     if (share->waiting_.empty()) {
       queue_.push_back(share);
     }
@@ -37,17 +37,17 @@ void Permits::withdraw(const SharePointer& share) {
 
 Permit Permits::issue(const SharePointer& share) {
   --free_;
-  ++share->held_;
+  ++share->held();
   return {share.get(), [permits = shared_from_this(), share](const void*) { permits->release(*share); }};
 }
 
 void Permits::release(Share& share) {
   std::unique_lock lock(mutex_);
   ++free_;
-  --share.held_;
+  --share.held();
   const auto next = std::ranges::min_element(
-      queue_, {}, [](const SharePointer& waiter) { return std::pair(waiter->held_, waiter->deadline_); });
-  if (next == queue_.end() || (*next)->held_ == most_per_request_) {
+      queue_, {}, [](const SharePointer& waiter) { return std::pair(waiter->held(), waiter->deadline_); });
+  if (next == queue_.end() || (*next)->held() == most_per_request_) {
     return;
   }
   Permit permit = issue(*next);

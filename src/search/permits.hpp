@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <utility>
 #include <vector>
 
 namespace millrace::search {
@@ -23,16 +24,28 @@ class Permits : public std::enable_shared_from_this<Permits> {
   /// Runs on whichever thread frees a permit, so it must only hand the work on.
   using Start = std::function<void(Permit)>;
 
-  /// What one request holds and waits for.
+  /// What one request holds, for all its searches.
+  class Holding {
+    friend Permits;
+
+    std::size_t count_ = 0;
+  };
+  using HoldingPointer = std::shared_ptr<Holding>;
+
+  /// What one search waits for.
   class Share {
    public:
-    explicit Share(Deadline deadline) : deadline_(deadline) {}
+    /// With no holding, the search is a request of its own.
+    explicit Share(Deadline deadline, HoldingPointer holding = nullptr)
+        : deadline_(deadline), holding_(holding ? std::move(holding) : std::make_shared<Holding>()) {}
 
    private:
     friend Permits;
 
+    [[nodiscard]] std::size_t& held() const { return holding_->count_; }
+
     Deadline deadline_;
-    std::size_t held_ = 0;
+    HoldingPointer holding_;
     std::deque<Start> waiting_;
     bool withdrawn_ = false;
   };

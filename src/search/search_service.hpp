@@ -13,6 +13,8 @@
 #include "base/clock.hpp"
 #include "base/completion.hpp"
 #include "metastore/catalog.hpp"
+#include "search/permits.hpp"
+#include "search/read_tally.hpp"
 #include "splitindex/query/search_spec.hpp"
 #include "splitindex/search/document_fetch.hpp"
 #include "splitindex/search/leaf_search.hpp"
@@ -46,6 +48,7 @@ struct Search {
   bool position_is_untyped = false;
   std::stop_token abandoned{};
   Freshness freshness = Freshness::searchable;
+  Permits::HoldingPointer holding{};  ///< Shared by the searches of one request. Null if it has only this one.
 };
 
 struct FoundHit {
@@ -68,6 +71,7 @@ struct SearchResult {
   std::map<std::pair<std::size_t, splitindex::DocumentId>, splitindex::Document> top_documents;
   bool timed_out = false;  ///< If so, the rest covers only the splits that were finished in time.
   std::vector<SplitFailure> failures;
+  ReadTally reads{};
 };
 
 /// The read side of a node, as the APIs see it. Thread-safe.

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/catching.hpp"
+#include "search/task_driver.hpp"
 
 namespace millrace::search {
 namespace {
@@ -24,22 +25,29 @@ SplitCache::SplitCache(storage::Storage& storage, std::shared_ptr<splitindex::Pa
     : storage_(storage), pages_(std::move(pages)), capacity_bytes_(capacity_bytes) {}
 
 void SplitCache::open(const metastore::PublishedSplit& split, Executor& pool, const Callback<OpenSplit>& done) {
+  open(split, pool, {}, [done](Result<OpenSplit> opened, const ReadMeter& /*reads*/) { done(std::move(opened)); });
+}
+
+void SplitCache::open(const metastore::PublishedSplit& split, Executor& pool, const ReadMeter& reads,
+                      const Opened& done) {
   if (OpenSplit cached = find(split.key); cached.split) {
-    done(std::move(cached));
+    reads.add({.cache_hits = 1});
+    done(std::move(cached), reads);
     return;
   }
   const std::shared_ptr<const storage::Object> object = storage_.open(split.key);
-  auto with_footer = [this, key = split.key, object, done](Result<std::string> footer) {
-    done(catching([&]() -> Result<OpenSplit> { return add(key, object, TRY(std::move(footer))); }));
+  auto with_footer = [this, key = split.key, object, done](Result<std::vector<std::string>> read,
+                                                           const ReadMeter& later) {
+    done(catching([&]() -> Result<OpenSplit> { return add(key, object, std::move(TRY(std::move(read)).front())); }),
+         later);
   };
-  std::string footer(split.footer.size, '\0');
-  if (object->try_read(split.footer, footer.data()).value_or(false)) {
-    with_footer(std::move(footer));
+  std::vector<std::string> footer;
+  if (object->try_read(split.footer, footer.emplace_back(split.footer.size, '\0').data()).value_or(false)) {
+    reads.add({.cache_hits = 1});
+    with_footer(std::move(footer), reads);
     return;
   }
-  object->read_async(split.footer, [&pool, with_footer](Result<std::string> read) {
-    pool.post([with_footer, read = std::move(read)]() mutable { with_footer(std::move(read)); });
-  });
+  read_round(*object, {&split.footer, 1}, pool, reads, std::move(with_footer));
 }
 
 OpenSplit SplitCache::find(const std::string& key) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <list>
 #include <memory>
 #include <mutex>
@@ -11,6 +12,7 @@
 #include "base/completion.hpp"
 #include "base/executor.hpp"
 #include "metastore/catalog.hpp"
+#include "search/read_meter.hpp"
 #include "splitindex/file/split.hpp"
 #include "storage/storage.hpp"
 
@@ -28,6 +30,10 @@ class SplitCache {
 
   /// `done` runs within this call if that takes no waiting, and otherwise on `pool`.
   void open(const metastore::PublishedSplit& split, Executor& pool, const Callback<OpenSplit>& done);
+
+  /// The same for a search, which gets its meter back in the round that the opening has brought it to.
+  using Opened = std::function<void(Result<OpenSplit>, const ReadMeter&)>;
+  void open(const metastore::PublishedSplit& split, Executor& pool, const ReadMeter& reads, const Opened& done);
 
  private:
   struct Entry {

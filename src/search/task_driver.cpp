@@ -8,30 +8,50 @@
 
 namespace millrace::search {
 
+using storage::CostedBytes;
+
+void read_round(const storage::Object& object, std::span<const ByteRange> ranges, Executor& pool,
+                const ReadMeter& reads, RoundDone done) {
+  auto finish = [&pool, reads, done = std::move(done)](std::vector<Result<CostedBytes>> outcomes) {
+    ReadTally tally;
+    auto pieces = all_values(std::move(outcomes)).map([&](std::vector<CostedBytes>&& all) {
+      std::vector<std::string> bytes;
+      for (CostedBytes& read : all) {
+        tally += {.reads = read.requests, .bytes = read.requested_bytes, .cache_hits = read.requests == 0 ? 1U : 0U};
+        bytes.push_back(std::move(read.bytes));
+      }
+      return bytes;
+    });
+    const ReadMeter later = tally.reads > 0 ? reads.next_round() : reads;
+    later.add(tally);
+    pool.post([done, later, pieces = std::move(pieces)]() mutable { done(std::move(pieces), later); });
+  };
+  const Join<CostedBytes> all(ranges.size(), std::move(finish));
+  for (std::size_t place = 0; place < ranges.size(); ++place) {
+    object.read_costed(ranges[place], all.place(place));
+  }
+}
+
 void drive(std::shared_ptr<splitindex::SplitTask> task, const std::shared_ptr<const storage::Object>& object,
-           Executor& pool, std::stop_token stop, Callback<> done) {
+           Executor& pool, std::stop_token stop, const ReadMeter& reads, Callback<> done) {
   const Result<std::vector<ByteRange>> wanted = catching([&] { return task->advance(stop); });
   if (!wanted || wanted->empty()) {
+    reads.add({.cache_hits = object ? task->pages_at_hand() : 0});
     done(wanted ? Result<>() : fail(wanted.error()));
     return;
   }
   auto go_on = [task = std::move(task), object, &pool, stop = std::move(stop), done = std::move(done),
-                ranges = *wanted](std::vector<Result<std::string>> reads) {
-    for (std::size_t place = 0; place < ranges.size(); ++place) {
-      if (!reads[place]) {
-        done(fail(std::move(reads[place].error())));
-        return;
-      }
-      task->supply(ranges[place], std::move(*reads[place]));
+                ranges = *wanted](Result<std::vector<std::string>> pieces, const ReadMeter& later) {
+    if (!pieces) {
+      done(fail(std::move(pieces.error())));
+      return;
     }
-    drive(task, object, pool, stop, done);
+    for (std::size_t place = 0; place < ranges.size(); ++place) {
+      task->supply(ranges[place], std::move((*pieces)[place]));
+    }
+    drive(task, object, pool, stop, later, done);
   };
-  const Join<std::string> reads(wanted->size(), [&pool, go_on](std::vector<Result<std::string>> outcomes) {
-    pool.post([go_on, outcomes = std::move(outcomes)]() mutable { go_on(std::move(outcomes)); });
-  });
-  for (std::size_t place = 0; place < wanted->size(); ++place) {
-    object->read_async((*wanted)[place], reads.place(place));
-  }
+  read_round(*object, *wanted, pool, reads, std::move(go_on));
 }
 
 }  // namespace millrace::search

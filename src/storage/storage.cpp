@@ -8,6 +8,12 @@ Result<std::string> Object::read_bytes(ByteRange range) const {
   return bytes;
 }
 
+void Object::read_costed(ByteRange range, Callback<CostedBytes> done) const {
+  read_async(range, [range, done = std::move(done)](Result<std::string> read) {
+    done(std::move(read).map([&](std::string&& bytes) { return CostedBytes{std::move(bytes), 1, range.size}; }));
+  });
+}
+
 Result<> Storage::remove_all(const std::vector<std::string>& keys) {
   for (const std::string& key : keys) {
     TRY(remove(key));

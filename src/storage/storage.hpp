@@ -16,6 +16,13 @@ namespace millrace::storage {
 
 class ScratchFile;
 
+/// What a read gave, and what it took from the store: nothing, where a cache or another read had the bytes.
+struct CostedBytes {
+  std::string bytes;
+  std::uint64_t requests = 0;
+  std::uint64_t requested_bytes = 0;
+};
+
 /// An object that never changes, opened for range reads. Thread-safe. A range past its end is `damaged`.
 class Object {
  public:
@@ -31,6 +38,9 @@ class Object {
 
   /// Returns at once. `done` runs later, on a thread that it must not keep for long.
   virtual void read_async(ByteRange range, Callback<std::string> done) const = 0;
+
+  /// The same, with its cost, which is one request unless the object knows better.
+  virtual void read_costed(ByteRange range, Callback<CostedBytes> done) const;
 };
 
 /// Tells one state of an object from another, as an ETag does.

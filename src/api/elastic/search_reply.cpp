@@ -5,6 +5,7 @@
 #include "api/aggregation_writer.hpp"
 #include "api/elastic/index_options.hpp"
 #include "api/hits/hit_writer.hpp"
+#include "api/search_order.hpp"
 
 namespace millrace::api::elastic {
 namespace {
@@ -34,6 +35,7 @@ Result<> write_search_result(JsonWriter& json, const Call& call, const SearchVie
     write_total(json, view, result);
     return HitWriter(view.hits).write_list(json, result.targets, result.hits);
   }));
+  write_profile(json, view, result.reads);
   return write_aggregations(json, view, result);
 }
 

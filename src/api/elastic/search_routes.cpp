@@ -170,8 +170,12 @@ Result<> multi_search(Call& call, SearchContexts& contexts) {
       });
     }));
   });
+  const auto holding = std::make_shared<search::Permits::Holding>();
   for (std::size_t place = 0; place < searches.size(); ++place) {
     auto order = make_order(call, contexts, searches[place], query::elastic::parse_search);
+    if (order) {
+      order->holding = holding;
+    }
     auto respond = [&call, sent = searches[place], done = all.place(place)](Result<Answer> outcome) {
       done(catching([&] { return response_of(call, *sent, std::move(outcome)); }));
     };

@@ -44,6 +44,7 @@ Result<> write_result(JsonWriter& json, const Call& call, const SearchView& view
       json.value(failure.error.message);
     }
   });
+  write_profile(json, view, result.reads);
   return write_aggregations(json, view, result);
 }
 

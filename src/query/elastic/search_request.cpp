@@ -151,7 +151,8 @@ Result<SearchRequest> parse_search(const Json& body, Options& url, Context& cont
   }
   url.ignore({"stats"});
   options.ignore({"stats"});
-  options.ignore_if_off({"profile", "runtime_mappings"});
+  request.view.shows_reads = TRY(options.flag("profile", false));
+  options.ignore_if_off({"runtime_mappings"});
   TRY(options.finish());
   return request;
 }

@@ -23,6 +23,7 @@ struct SearchView {
   bool shows_total = true;
   bool total_as_number = false;
   bool typed_keys = false;
+  bool shows_reads = false;
   HitView hits;
   AggregationLevel aggregations;
 };
@@ -32,6 +33,8 @@ struct SearchRequest {
   std::size_t from = 0;  ///< How many of the spec's hits are not wanted after all.
   std::optional<std::chrono::nanoseconds> timeout;
   SearchView view;
+  /// Where the aggregations are to see more than the spec's query does, as with `post_filter`: their query.
+  std::optional<splitindex::Query> aggregated;
 };
 
 /// Reads a `_search` body, and takes the URL parameters that stand for its keys and override them. It leaves `pit` to

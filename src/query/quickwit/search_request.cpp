@@ -100,6 +100,7 @@ Result<elastic::SearchRequest> take_search(Options& options, Context& context) {
   Aggregations aggregations = TRY(take_aggregations_in_any_form(options, context));
   request.spec.aggregations = std::move(aggregations.specs);
   request.view.aggregations = std::move(aggregations.views);
+  request.view.shows_reads = TRY(options.flag("profile", false));
   options.ignore({"count_all"});  // The count is always exact.
   TRY(options.finish());
   return request;

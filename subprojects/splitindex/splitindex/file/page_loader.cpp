@@ -37,6 +37,7 @@ std::string_view PageLoader::read(ByteRange page) {
     missing_.push_back(page);
     throw PageMissing{};
   }
+  ++pages_at_hand_;
   return checked_contents(buffer_.view(), page.offset);
 }
 
@@ -46,6 +47,7 @@ std::vector<ByteRange> PageLoader::take_wanted() {
     return {};
   }
   ++round_;
+  pages_at_hand_ = 0;
   std::erase_if(pages, [&](ByteRange page) { return !supplied(page).empty() || cached(page).decoded; });
   pages.insert(pages.end(), missing_.begin(), missing_.end());
   missing_.clear();

@@ -34,6 +34,7 @@ class PageLoader {
   template <class Page, class... Arguments>
   std::shared_ptr<const Page> load(ByteRange page, const Arguments&... arguments) {
     if (PageCache::Page found = cached(page); found.decoded && *found.type == typeid(Page)) {
+      pages_at_hand_ += supplied(page).empty() ? 1 : 0;
       return std::static_pointer_cast<const Page>(std::move(found.decoded));
     }
     auto decoded = std::make_shared<const Page>(read(page), arguments...);
@@ -59,6 +60,9 @@ class PageLoader {
   /// How often the task has had to wait so far.
   [[nodiscard]] unsigned round() const { return round_; }
 
+  /// How many pages this attempt has had from the cache or from the file, and so not from `supply`.
+  [[nodiscard]] std::uint64_t pages_at_hand() const { return pages_at_hand_; }
+
   /// Asks for a page to be read along with the missing ones, if there are any.
   void wish(ByteRange page) {
     if (wanted_.empty() || wanted_.back() != page) {
@@ -82,6 +86,7 @@ class PageLoader {
   std::vector<ByteRange> missing_;
   std::vector<ByteRange> wanted_;
   unsigned round_ = 0;
+  std::uint64_t pages_at_hand_ = 0;
 };
 
 }  // namespace millrace::splitindex

@@ -108,6 +108,7 @@ struct Aggregation {
       kind;
   std::vector<Aggregation> children;            ///< Only under the kinds that make buckets.
   std::optional<Value> missing = std::nullopt;  ///< What a document counts as if the field has no value that counts.
+  bool by_address = false;                      ///< How terms are ordered by key; as in `SortKey`.
 };
 
 struct Bucket {

@@ -21,6 +21,7 @@ struct SortKey {
   std::string field;
   bool descending = false;
   bool missing_first = false;
+  bool by_address = false;  ///< Whether strings that spell IP addresses go in their order, and before other strings.
 };
 
 /// A place in the order of hits.

@@ -23,4 +23,8 @@ void SplitTask::supply(ByteRange range, std::string bytes) {
   pages_->supply(range, std::move(bytes));
 }
 
+std::uint64_t SplitTask::pages_at_hand() const {
+  return pages_->pages_at_hand();
+}
+
 }  // namespace millrace::splitindex

@@ -27,6 +27,9 @@ class SplitTask {
 
   void supply(ByteRange range, std::string bytes);
 
+  /// Once it is done: how many pages it used that it did not have to ask for.
+  [[nodiscard]] std::uint64_t pages_at_hand() const;
+
  protected:
   /// Does what it can with the pages at hand. It is done if it leaves the loader wanting nothing.
   virtual void attempt(PageLoader& pages, const std::stop_token& stop) = 0;
