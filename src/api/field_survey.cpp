@@ -6,6 +6,7 @@
 
 #include "base/join.hpp"
 #include "splitindex/file/split_contents.hpp"
+#include "splitindex/query/field_names.hpp"
 
 namespace millrace::api {
 namespace {
@@ -47,7 +48,7 @@ struct Findings {
   void add(std::size_t index, const splitindex::Split& split) {
     const std::scoped_lock lock(mutex);
     for (const auto& column : split.contents().columns_between("", splitindex::internal_prefix)) {
-      surveys[index][std::string(column.name.path)].insert(type_of(split.contents(), column));
+      surveys[index][std::string(splitindex::owner_of(column.name.path))].insert(type_of(split.contents(), column));
     }
   }
 

@@ -80,6 +80,10 @@ Result<Duration> parse_timeout(std::string_view text) {
   return timeout;
 }
 
+Result<std::uint64_t> parse_size_or_zero(std::string_view text) {
+  return text == "0" ? 0 : parse_size(text);
+}
+
 struct Setting {
   std::string_view name;
   std::function<Result<>(std::string_view value)> apply;
@@ -105,6 +109,7 @@ std::vector<Setting> settings_of(NodeConfig& config) {
       list("source_root", config.source_roots, parse_path),
       single("log_format", config.log_format, parse_log_format),
       single("cache_memory", config.cache_memory, parse_size),
+      single("cache_disk", config.cache_disk, parse_size_or_zero),
       single("max_concurrent_searches", config.max_concurrent_searches, parse_count),
       single("ingest_memory", config.indexing.ingest_memory, parse_size),
       single("publish_interval", config.indexing.publish_interval, parse_duration),

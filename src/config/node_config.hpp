@@ -44,6 +44,7 @@ struct NodeConfig {
   std::vector<std::string> source_roots;  ///< The folders in which sources may read.
   LogFormat log_format = LogFormat::text;
   std::size_t cache_memory = 128 * mebibyte;
+  std::size_t cache_disk = 10'240 * mebibyte;
   std::size_t max_concurrent_searches = 64;
   IndexingConfig indexing;
   ClusterConfig cluster;

@@ -63,10 +63,6 @@ std::string spell_address(const query::Address& address) {
                                                                                           : text);
 }
 
-std::size_t character_count(std::string_view text) {
-  return std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; });
-}
-
 bool is_encoded(Type type, std::string_view text) {
   std::string bytes;
   return type == Type::hex ? text.size() % 2 == 0 && std::ranges::all_of(text, absl::ascii_isxdigit)
@@ -106,9 +102,7 @@ Result<Converter> Converter::of(const Mapping& mapping, const Field& field) {
 }
 
 Result<std::optional<Scalar>> Converter::convert(Scalar sent) {
-  const bool too_long = field_->ignore_above && sent.text.size() > *field_->ignore_above &&
-                        character_count(sent.text) > *field_->ignore_above;
-  if (!field_->searchable || too_long) {
+  if (!field_->searchable || is_above(field_->ignore_above, sent.text)) {
     return std::nullopt;
   }
   const std::optional<Scalar> meaning = read(sent);

@@ -32,6 +32,13 @@ const Field* enclosing(const Mapping& mapping, std::string_view path, Test test)
   return nullptr;
 }
 
+bool spells_alike(const Field& subfield, const Field& parent) {
+  const auto changes_letters = [](const Field& field) {
+    return field.type == Type::keyword && !field.tokenizer.empty();
+  };
+  return subfield.is_textual() && parent.is_textual() && !changes_letters(subfield) && !changes_letters(parent);
+}
+
 }  // namespace
 
 MappingPointer::MappingPointer() : mapping_(empty_mapping()) {}
@@ -87,10 +94,21 @@ std::string hidden_path(std::string_view name) {
 }
 
 bool shares_column(const Field& subfield, const Field& parent) {
-  const auto changes_letters = [](const Field& field) {
-    return field.type == Type::keyword && !field.tokenizer.empty();
-  };
-  return subfield.is_textual() && parent.is_textual() && !changes_letters(subfield) && !changes_letters(parent);
+  return spells_alike(subfield, parent) && (subfield.ignore_above == parent.ignore_above ||
+                                            (subfield.ignore_above && subfield.ignore_above == overflow_limit(parent)));
+}
+
+std::optional<std::uint64_t> overflow_limit(const Field& field) {
+  const auto stricter = std::ranges::find_if(field.subfields, [&](const Field& subfield) {
+    return spells_alike(subfield, field) && subfield.ignore_above &&
+           (!field.ignore_above || subfield.ignore_above < field.ignore_above);
+  });
+  return stricter != field.subfields.end() ? stricter->ignore_above : std::nullopt;
+}
+
+bool is_above(std::optional<std::uint64_t> limit, std::string_view text) {
+  const auto starts_character = [](char byte) { return (byte & 0xC0) != 0x80; };
+  return limit && text.size() > *limit && std::cmp_greater(std::ranges::count_if(text, starts_character), *limit);
 }
 
 }  // namespace millrace::mapping

@@ -129,4 +129,10 @@ std::string hidden_path(std::string_view name);
 /// Whether a subfield finds its values in the column of its parent, and so costs no space.
 bool shares_column(const Field& subfield, const Field& parent);
 
+/// Strings of more characters go to the field's overflow, since a subfield that shares its column ignores them.
+std::optional<std::uint64_t> overflow_limit(const Field& field);
+
+/// Whether a string has more characters than a limit, if there is one.
+bool is_above(std::optional<std::uint64_t> limit, std::string_view text);
+
 }  // namespace millrace::mapping

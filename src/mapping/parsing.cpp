@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "mapping/converter.hpp"
+#include "splitindex/query/field_names.hpp"
 
 namespace millrace::mapping {
 namespace {
@@ -59,7 +60,9 @@ class Reading {
       }
       const Scalar meaning = **converted;
       const bool same_kind = meaning.type == value.type || (value.type == ColumnType::date);
-      if (is_sent && &output == &outputs_.front() && same_kind && meaning.text == value.text) {
+      if (is_above(output.overflow_limit, meaning.text)) {
+        derived.add(splitindex::overflow_of(output.path), meaning);
+      } else if (is_sent && &output == &outputs_.front() && same_kind && meaning.text == value.text) {
         placement = meaning.type;
       } else if (output.in_lowercase && meaning.type == ColumnType::string) {
         derived.add(output.path, {meaning.type, to_lowercase(meaning.text)});
@@ -87,14 +90,15 @@ class Reading {
     std::string name;
     std::string path;
     Converter converter;
+    std::optional<std::uint64_t> overflow_limit;
     bool in_lowercase = false;
   };
 
   void add_outputs(const Mapping& mapping, const Field& field, const std::string& name, const std::string& path) {
     const Converter converter = Converter::of(mapping, field).value();
-    outputs_.push_back({name, path, converter});
+    outputs_.push_back({name, path, converter, overflow_limit(field)});
     if (field.lowercase_keys) {
-      outputs_.push_back({name, hidden_path(name), converter, true});
+      outputs_.push_back({name, hidden_path(name), converter, std::nullopt, true});
     }
   }
 

@@ -5,10 +5,12 @@
 #include "mapping/answers.hpp"
 #include "mapping/mapping.hpp"
 #include "query/glob.hpp"
+#include "splitindex/query/field_names.hpp"
 
 namespace millrace::mapping {
 namespace {
 
+using Contents = query::Field::Contents;
 using Kind = query::Field::Kind;
 
 constexpr std::string_view keyword_suffix = ".keyword";
@@ -51,9 +53,28 @@ Result<query::Field> of_strings(const Mapping& mapping, Found found, query::Fiel
   return is_keyword ? of_normalized_values(field, std::move(analyzer)) : of_tokens(field, std::move(analyzer), overlap);
 }
 
+/// Where a subfield, which has this whole name, finds its values.
+std::string path_of(const Field& subfield, const Field& parent, std::string_view name) {
+  const std::string_view shared = name.substr(0, name.rfind('.'));
+  if (!shares_column(subfield, parent)) {
+    return hidden_path(name);
+  }
+  return subfield.ignore_above == parent.ignore_above ? std::string(shared) : splitindex::without_overflow(shared);
+}
+
+Contents contents_of(Found found) {
+  const Type type = found.field->type;
+  if (type == Type::ip) {
+    return Contents::addresses;
+  }
+  const bool of_strings = found.field->is_textual() || type == Type::base64 || type == Type::hex;
+  return of_strings && !found.holds_other_types ? Contents::strings : Contents::anything;
+}
+
 Result<query::Field> as_asked(const Mapping& mapping, Found found, std::string_view name, std::string path) {
   query::Field field{std::move(path)};
   field.column = found.field->lowercase_keys ? hidden_path(name) : "";
+  field.contents = contents_of(found);
   switch (found.field->type) {
     case Type::any:
     case Type::text:
@@ -91,16 +112,22 @@ Result<query::Field> MappedSchema::find(std::string_view name) const {
     if (const Found parent = find_strings(mapping, path); parent.field != nullptr) {
       const auto subfield = std::ranges::find(parent.field->subfields, name.substr(dot + 1), &Field::name);
       if (subfield != parent.field->subfields.end()) {
-        return as_asked(mapping, {&*subfield, parent.holds_other_types}, name,
-                        shares_column(*subfield, *parent.field) ? std::string(path) : hidden_path(name));
+        return as_asked(mapping, {&*subfield, parent.holds_other_types}, name, path_of(*subfield, *parent.field, name));
       }
     }
     if (name.ends_with(keyword_suffix)) {
-      return unmapped_->find(name);
+      query::Field field = TRY(unmapped_->find(name));
+      field.contents = TRY(find(path)).contents;
+      return field;
     }
   }
   const Found found = find_strings(mapping, name);
-  return found.field != nullptr ? as_asked(mapping, found, name, std::string(name)) : unmapped_->find(name);
+  if (found.field != nullptr) {
+    return as_asked(mapping, found, name, std::string(name));
+  }
+  query::Field field = TRY(unmapped_->find(name));
+  field.contents = mapping.undeclared_at(name) == Undeclared::searchable ? Contents::anything : Contents::nothing;
+  return field;
 }
 
 Result<std::vector<query::Field>> MappedSchema::find_all(std::string_view pattern) const {

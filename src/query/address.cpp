@@ -1,30 +1,13 @@
 #include "query/address.hpp"
 
-#include <arpa/inet.h>
-
 #include <charconv>
 
 namespace millrace::query {
 namespace {
 
 constexpr std::size_t address_bits = 128;
-constexpr std::size_t v4_start = 12;
 
 }  // namespace
-
-std::optional<Address> parse_address(std::string_view text) {
-  std::array<char, INET6_ADDRSTRLEN> terminated{};
-  if (text.size() >= terminated.size() || text.find('\0') != std::string_view::npos) {
-    return std::nullopt;
-  }
-  text.copy(terminated.data(), text.size());
-  Address address{};
-  if (inet_pton(AF_INET, terminated.data(), &address[v4_start]) == 1) {
-    address[v4_start - 2] = address[v4_start - 1] = 0xFF;
-    return address;
-  }
-  return inet_pton(AF_INET6, terminated.data(), address.data()) == 1 ? std::optional(address) : std::nullopt;
-}
 
 std::optional<splitindex::Interval<Address>> parse_network(std::string_view text) {
   const std::size_t slash = text.find('/');
@@ -35,7 +18,7 @@ std::optional<splitindex::Interval<Address>> parse_network(std::string_view text
   }
   std::uint8_t length = 0;
   const auto [end, status] = std::from_chars(text.begin() + slash + 1, text.end(), length);
-  const std::size_t fixed_bits = length + (text.find(':') == std::string_view::npos ? 8 * v4_start : 0);
+  const std::size_t fixed_bits = length + (text.find(':') == std::string_view::npos ? 8 * splitindex::v4_start : 0);
   if (status != std::errc() || end != text.end() || fixed_bits > address_bits) {
     return std::nullopt;
   }

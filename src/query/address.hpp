@@ -1,19 +1,16 @@
 #pragma once
 
-#include <array>
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include "splitindex/query/query.hpp"
+#include "splitindex/text/address.hpp"
 
 namespace millrace::query {
 
-/// An IPv6 address, or an IPv4 one as `::ffff:a.b.c.d`.
-using Address = std::array<std::uint8_t, 16>;
-
-std::optional<Address> parse_address(std::string_view text);
+using splitindex::Address;
+using splitindex::parse_address;
 
 /// Reads a CIDR block such as `192.0.2.0/25`.
 std::optional<splitindex::Interval<Address>> parse_network(std::string_view text);

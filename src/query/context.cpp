@@ -2,11 +2,23 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 #include <utility>
 
 #include "splitindex/query/query.hpp"
 
 namespace millrace::query {
+
+Result<AllSchemas::Contents> AllSchemas::contents_of(std::string_view name) {
+  if (const auto known = known_.find(name); known != known_.end()) {
+    return known->second;
+  }
+  Contents contents;
+  for (const Schema* schema : schemas_) {
+    contents.insert(TRY(schema->find(name)).contents);
+  }
+  return known_[std::string(name)] = std::move(contents);
+}
 
 Result<Field> Context::field(std::string_view name) {
   constexpr std::array<std::string_view, 12> metadata{"_doc",       "_field_names", "_geo_distance", "_ignored",
@@ -28,17 +40,25 @@ Result<Field> Context::field(std::string_view name) {
 
 Result<std::vector<Field>> Context::fields(std::string_view pattern) {
   if (pattern.find('*') != std::string_view::npos) {
+    TRY(field(pattern));  // For its limits.
     return schema.find_all(pattern);
   }
   return std::vector{TRY(field(pattern))};
 }
 
-Result<std::string> Context::column(std::string_view name) {
+Result<Column> Context::column(std::string_view name) {
   if (name == "_id" || name == "_index" || name.find('*') != std::string_view::npos) {
     return fail(ErrorKind::unsupported, "sorting or aggregating by [{}] is not supported", name);
   }
+  using enum Field::Contents;
   const Field found = TRY(field(name));
-  return found.column.empty() ? found.path : found.column;
+  AllSchemas::Contents contents = all_schemas != nullptr ? TRY(all_schemas->contents_of(name)) : AllSchemas::Contents();
+  contents.insert(found.contents);
+  const bool is_impossible = contents == std::set{nothing};
+  return Column{.path = found.column.empty() ? found.path : found.column,
+                .by_address = contents.contains(addresses),
+                .has_only_strings = !contents.contains(anything) && !is_impossible,
+                .is_impossible = is_impossible};
 }
 
 std::string_view Context::index() {

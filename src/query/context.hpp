@@ -3,6 +3,8 @@
 #include <absl/time/time.h>
 
 #include <cstddef>
+#include <map>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -23,6 +25,30 @@ struct Inquiry {
   bool of_all_documents = false;  ///< And not only of the matches.
 };
 
+/// A field to sort or aggregate by. What is said of its contents holds for all the indexes of the search.
+struct Column {
+  std::string path;
+  bool by_address = false;  ///< Whether some index maps it as `ip`.
+  bool has_only_strings = false;
+  bool is_impossible = false;  ///< Whether no mapping declares it or lets a document add it.
+};
+
+/// The schemas of all the indexes of one search.
+class AllSchemas {
+ public:
+  using Contents = std::set<Field::Contents>;
+
+  /// The schema must outlive this.
+  void add(const Schema& schema) { schemas_.insert(&schema); }
+
+  /// What they allow in a field. Each name is looked up once, however many indexes ask.
+  Result<Contents> contents_of(std::string_view name);
+
+ private:
+  std::set<const Schema*> schemas_;
+  std::map<std::string, Contents, std::less<>> known_;
+};
+
 /// What one reading of a request goes by: the index that it is for, and the time.
 class Context {
  public:
@@ -38,8 +64,7 @@ class Context {
   /// The same for a name that may be a pattern.
   Result<std::vector<Field>> fields(std::string_view pattern);
 
-  /// The path of a field to sort or aggregate by.
-  Result<std::string> column(std::string_view name);
+  Result<Column> column(std::string_view name);
 
   /// Fails once the request has more than `max_clauses`.
   Result<> spend(std::size_t clauses);
@@ -51,6 +76,7 @@ class Context {
   /// the request has to be read again with their results.
   const splitindex::AggregationResult* inquire(Inquiry inquiry);
 
+  AllSchemas* all_schemas = nullptr;  ///< Null if the search has no other index.
   std::vector<Inquiry> inquiries;
   std::span<const splitindex::AggregationResult> findings;  ///< One for each inquiry of an earlier reading.
 

@@ -1,10 +1,9 @@
 #pragma once
 
-#include <string_view>
+#include "splitindex/text/glob.hpp"
 
 namespace millrace::query {
 
-/// Whether all of `text` fits a pattern in which `*` is any run of characters and nothing else is special.
-bool fits_glob(std::string_view pattern, std::string_view text);
+using splitindex::fits_glob;
 
 }  // namespace millrace::query

@@ -24,7 +24,6 @@ query = declare_dependency(
     'elastic/search_request.cpp',
     'elastic/sort.cpp',
     'elastic/text_queries.cpp',
-    'glob.cpp',
     'json.cpp',
     'language/query_string.cpp',
     'language/regexp.cpp',

@@ -1,5 +1,6 @@
 #include "query/schema.hpp"
 
+#include "splitindex/query/field_names.hpp"
 #include "splitindex/query/query.hpp"
 
 namespace millrace::query {
@@ -21,11 +22,11 @@ class UnmappedSchema final : public Schema {
   }
 
   [[nodiscard]] Result<std::vector<Field>> find_all(std::string_view pattern) const override {
-    if (pattern != "*") {
-      return fail(ErrorKind::unsupported, "the field pattern [{}] is not supported; name the fields or use [*]",
-                  pattern);
+    if (pattern == "*") {
+      return default_fields();
     }
-    return default_fields();
+    const Field::Kind kind = pattern.ends_with(".keyword") ? Field::Kind::keyword : Field::Kind::dynamic;
+    return std::vector{Field{splitindex::fields_like(pattern), kind}};
   }
 
   [[nodiscard]] std::vector<Field> default_fields() const override { return {{std::string(splitindex::every_field)}}; }

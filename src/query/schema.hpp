@@ -22,11 +22,15 @@ struct Field {
     index_name,  ///< `_index`, for which `path` is the name of the index.
   };
 
+  /// What a mapping allows in it.
+  enum class Contents : std::uint8_t { anything, strings, addresses, nothing };
+
   std::string path;
   Kind kind = Kind::dynamic;
   float boost = 1;                              ///< As in `title^2`.
   std::shared_ptr<const Answers> answers = {};  ///< If set, it answers in place of `leaves.hpp`.
   std::string column = {};                      ///< What to sort and aggregate by, if not `path`.
+  Contents contents = Contents::anything;
 };
 
 /// What is known of the fields of an index. Every name in a request is looked up here. Immutable.

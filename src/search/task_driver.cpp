@@ -14,15 +14,17 @@ void read_round(const storage::Object& object, std::span<const ByteRange> ranges
                 const ReadMeter& reads, RoundDone done) {
   auto finish = [&pool, reads, done = std::move(done)](std::vector<Result<CostedBytes>> outcomes) {
     ReadTally tally;
+    bool has_waited = false;
     auto pieces = all_values(std::move(outcomes)).map([&](std::vector<CostedBytes>&& all) {
       std::vector<std::string> bytes;
       for (CostedBytes& read : all) {
         tally += {.reads = read.requests, .bytes = read.requested_bytes, .cache_hits = read.requests == 0 ? 1U : 0U};
+        has_waited = has_waited || !read.is_from_cache;
         bytes.push_back(std::move(read.bytes));
       }
       return bytes;
     });
-    const ReadMeter later = tally.reads > 0 ? reads.next_round() : reads;
+    const ReadMeter later = has_waited ? reads.next_round() : reads;
     later.add(tally);
     pool.post([done, later, pieces = std::move(pieces)]() mutable { done(std::move(pieces), later); });
   };

@@ -30,6 +30,7 @@ class File {
   [[nodiscard]] Result<std::string> read_all() const;
 
   [[nodiscard]] Result<> append(std::string_view bytes) const;
+  [[nodiscard]] Result<> write(std::uint64_t offset, std::string_view bytes) const;
   [[nodiscard]] Result<> sync() const;
 
   /// Keeps out every other locker, in any process, until the file is closed.

@@ -21,6 +21,7 @@ struct CostedBytes {
   std::string bytes;
   std::uint64_t requests = 0;
   std::uint64_t requested_bytes = 0;
+  bool is_from_cache = false;  ///< If so, it waited for no request, not even another read's.
 };
 
 /// An object that never changes, opened for range reads. Thread-safe. A range past its end is `damaged`.

@@ -231,7 +231,6 @@ def test_an_error_in_a_query_string_has_its_position(logs, text, position):
         ({"terms": {"n": list(range(70000))}}, "65536 values"),
         ({"match": {"message": "a " * 5000}}, "4096 clauses"),
         ({"simple_query_string": {"query": "a|b+" * 500}}, "4096 clauses"),
-        ({"multi_match": {"query": "a", "fields": ["user.*"]}}, "[user.*]"),
     ],
     ids=lambda value: str(value)[:30],
 )

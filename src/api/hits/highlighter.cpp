@@ -6,8 +6,8 @@
 #include <functional>
 #include <utility>
 
-#include "api/hits/source_tree.hpp"
 #include "base/overloaded.hpp"
+#include "splitindex/query/field_names.hpp"
 #include "splitindex/text/edit_distance.hpp"
 #include "splitindex/text/pattern.hpp"
 #include "splitindex/text/phrase.hpp"
@@ -195,8 +195,7 @@ void Highlighter::add_markers(const splitindex::Query& query) {
 std::vector<std::string> Highlighter::fragments(std::string_view path, std::span<const query::Json* const> values,
                                                 const HighlightedField& options) {
   const auto applies = [&](const Marker& marker) {
-    return !options.require_field_match || marker.field == splitindex::every_field ||
-           !name_asked(marker.field, path).empty();
+    return !options.require_field_match || splitindex::names_column(marker.field, path);
   };
   std::vector<std::string> fragments;
   std::optional<Line> first;

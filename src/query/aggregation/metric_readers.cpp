@@ -68,6 +68,9 @@ Result<> read_top_hits(Draft& draft) {
     return fail(ErrorKind::invalid_argument, "[from] plus [size] of [top_hits] must be from 1 to {}", max_hits);
   }
   elastic::Sort sort = TRY(elastic::read_sort(draft.options.take("sort"), draft.context));
+  if (std::optional<splitindex::HitPosition> none; TRY(draft.options.flag("track_scores", false))) {
+    TRY(elastic::track_scores(sort, none));
+  }
   draft.spec.kind = splitindex::TopHitsAggregation{draft.view.from + size, std::move(sort.keys)};
   draft.view.hits.sort = std::move(sort.view);
   return elastic::take_hit_view(draft.options, draft.context, draft.view.hits);

@@ -4,16 +4,17 @@
 #include <cmath>
 #include <numeric>
 #include <set>
-#include <tuple>
 #include <utility>
 
 #include "query/aggregation/metrics.hpp"
 #include "splitindex/query/search_spec.hpp"
+#include "splitindex/text/address.hpp"
 
 namespace millrace::query {
 namespace {
 
 using splitindex::Bucket;
+using splitindex::view_of;
 using Source = BucketsPath::Source;
 using Effect = Pipeline::Effect;
 
@@ -54,9 +55,21 @@ void add_values(const Pipeline& pipeline, std::size_t place, const Series& value
   }
 }
 
+bool has_lesser_key(const AggregationView& view, const Bucket& left, const Bucket& right) {
+  if (left.keys.empty()) {
+    return splitindex::precedes(view_of(left.key), view_of(right.key), view.by_address);
+  }
+  const auto [ours, theirs] = std::ranges::mismatch(left.keys, right.keys);
+  if (ours == left.keys.end() || !*theirs) {
+    return false;
+  }
+  const bool by_address = view.sources.at(ours - left.keys.begin()).by_address;
+  return !*ours || splitindex::precedes(view_of(**ours), view_of(**theirs), by_address);
+}
+
 /// The places of the rows to keep. A row with a gap has no place in the order, and is left out.
-std::vector<std::size_t> sorted_page(const Pipeline& pipeline, const std::vector<Series>& inputs,
-                                     const std::vector<Row>& rows) {
+std::vector<std::size_t> sorted_page(const AggregationView& view, const Pipeline& pipeline,
+                                     const std::vector<Series>& inputs, const std::vector<Row>& rows) {
   const auto by_key = [&](std::size_t input) { return pipeline.inputs[input].source == Source::key; };
   std::vector<std::size_t> order(rows.size());
   std::iota(order.begin(), order.end(), 0);
@@ -67,10 +80,7 @@ std::vector<std::size_t> sorted_page(const Pipeline& pipeline, const std::vector
       if (pipeline.descending[input]) {
         std::swap(one, other);
       }
-      const Bucket& left = *rows[one].bucket;
-      const Bucket& right = *rows[other].bucket;
-      return by_key(input) ? std::tie(left.key, left.keys) < std::tie(right.key, right.keys)
-                           : values[one] < values[other];
+      return by_key(input) ? has_lesser_key(view, *rows[one].bucket, *rows[other].bucket) : values[one] < values[other];
     });
   }
   order.erase(order.begin(), order.begin() + std::min(pipeline.from, order.size()));
@@ -89,7 +99,8 @@ std::span<const Bucket> within_hard_bounds(const AggregationView& view, std::spa
   return {first, std::find_if(buckets.rbegin(), std::make_reverse_iterator(first), is_kept).base()};
 }
 
-void pad(const Padding& padding, std::vector<const Bucket*>& buckets) {
+void pad(const AggregationView& view, std::vector<const Bucket*>& buckets) {
+  const Padding& padding = *view.padding;
   std::set<splitindex::Value> present;
   for (const Bucket* bucket : buckets) {
     present.insert(bucket->key);
@@ -100,8 +111,8 @@ void pad(const Padding& padding, std::vector<const Bucket*>& buckets) {
     }
   }
   if (padding.ranking.order_by == splitindex::TermsAggregation::OrderBy::key) {
-    std::ranges::sort(buckets, [&padding](const Bucket* one, const Bucket* other) {
-      return padding.ranking.descending ? other->key < one->key : one->key < other->key;
+    std::ranges::sort(buckets, [&](const Bucket* one, const Bucket* other) {
+      return padding.ranking.descending ? has_lesser_key(view, *other, *one) : has_lesser_key(view, *one, *other);
     });
   }
   buckets.resize(std::min(buckets.size(), padding.ranking.size));
@@ -126,7 +137,7 @@ std::vector<const Bucket*> buckets_of(const AggregationView& view, const splitin
     buckets.push_back(&bucket);
   }
   if (view.padding) {
-    pad(*view.padding, buckets);
+    pad(view, buckets);
   }
   return buckets;
 }
@@ -159,8 +170,8 @@ std::vector<Row> rows_of(const AggregationView& view, const splitindex::Buckets&
       continue;
     }
     std::vector<Row> kept;
-    for (const std::size_t row :
-         pipeline.effect == Effect::sort ? sorted_page(pipeline, inputs, rows) : selected(pipeline.compute(inputs))) {
+    for (const std::size_t row : pipeline.effect == Effect::sort ? sorted_page(view, pipeline, inputs, rows)
+                                                                 : selected(pipeline.compute(inputs))) {
       kept.push_back(std::move(rows[row]));
     }
     rows = std::move(kept);

@@ -5,10 +5,14 @@ namespace {
 
 using splitindex::Value;
 
+bool counts_any_type(const AggregationView& view) {
+  return view.type == "terms" || view.type == "cardinality" || view.type == "value_count";
+}
+
 /// Terms keep the type that the request gives; the others count only numbers and dates.
 Result<Value> read_stand_in(const Json& json, const AggregationView& view) {
   const std::string text = TRY(as_text(json));
-  const bool takes_any_type = view.type == "terms" || view.type == "cardinality" || view.type == "value_count";
+  const bool takes_any_type = counts_any_type(view);
   if (json.kind == Json::Kind::boolean) {
     return Value(text == "true");
   }
@@ -29,7 +33,14 @@ Result<Value> read_stand_in(const Json& json, const AggregationView& view) {
 }  // namespace
 
 Result<> take_values(Draft& draft) {
-  draft.spec.field = TRY(draft.context.column(TRY(as_text(*TRY(draft.options.require("field"))))));
+  const std::string name = TRY(as_text(*TRY(draft.options.require("field"))));
+  Column column = TRY(draft.context.column(name));
+  if (column.has_only_strings && !counts_any_type(draft.view)) {
+    return fail(ErrorKind::invalid_argument, "[{}] needs numbers or dates, and [{}] is mapped to hold {}",
+                draft.view.type, name, column.by_address ? "addresses" : "strings");
+  }
+  draft.spec.field = std::move(column.path);
+  draft.spec.by_address = draft.view.by_address = column.by_address;
   draft.view.dates = TRY(take_date_dialect(draft.options, draft.context.now));
   if (const Json* missing = draft.options.take("missing")) {
     draft.spec.missing = TRY(read_stand_in(*missing, draft.view));

@@ -108,7 +108,8 @@ Result<> add_padding(Draft& draft, const TermsAggregation& ranking) {
   TermsAggregation first_keys = ranking;
   first_keys.order_by = TermsAggregation::OrderBy::key;
   first_keys.descending = by_key && ranking.descending;
-  const auto* found = draft.context.inquire({{draft.spec.field, first_keys, {}, draft.spec.missing}, true});
+  const auto* found =
+      draft.context.inquire({{draft.spec.field, first_keys, {}, draft.spec.missing, draft.spec.by_address}, true});
   if (found == nullptr) {
     return {};
   }

@@ -99,6 +99,7 @@ struct AggregationView {
   std::vector<double> percents{};
   double sigma = 2;
   bool shows_error = false;  ///< Whether each bucket of terms says that its count has no error.
+  bool by_address = false;   ///< As in `splitindex::Aggregation`.
   std::shared_ptr<const Padding> padding{};
   std::vector<BucketLabel> labels{};
   std::vector<AggregationView> sources{};  ///< Of a composite.

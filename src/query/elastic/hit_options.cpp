@@ -109,7 +109,7 @@ Result<> take_hit_view(Options& options, Context& context, HitView& view) {
     view.highlights = TRY(read_highlight(*highlight, context));
   }
   view.shows_version = TRY(options.flag("version", false));
-  options.ignore_if_off({"explain", "script_fields", "seq_no_primary_term", "track_scores"});
+  options.ignore_if_off({"explain", "script_fields", "seq_no_primary_term"});
   return {};
 }
 

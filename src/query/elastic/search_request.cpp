@@ -62,7 +62,7 @@ Result<> take_source_from_url(Options& url, HitView& view) {
     view.source = std::move(filter);
   }
   view.shows_version = TRY(url.flag("version", view.shows_version));
-  url.ignore_if_off({"explain", "seq_no_primary_term", "track_scores"});
+  url.ignore_if_off({"explain", "seq_no_primary_term"});
   return {};
 }
 
@@ -80,6 +80,9 @@ Result<> take_hits(Options& url, Options& body, Context& context, SearchRequest&
     }
     request.spec.after = TRY(read_position(*after, sort, context));
   }
+  if (const Json* tracks = take_either(url, body, "track_scores"); tracks != nullptr && TRY(as_flag(*tracks))) {
+    TRY(track_scores(sort, request.spec.after));
+  }
   set_sort(request, std::move(sort));
   TRY(take_hit_view(body, context, request.view.hits));
   return take_source_from_url(url, request.view.hits);
@@ -96,6 +99,23 @@ Result<> take_total(Options& url, Options& body, SearchView& view) {
   } else {
     view.total_up_to = TRY(as_count(*json));
   }
+  return {};
+}
+
+/// Call it once the hits' options and the aggregations are read, since neither is to see the filter.
+Result<> take_post_filter(Options& body, Context& context, SearchRequest& request) {
+  const Json* json = body.take("post_filter");
+  if (json == nullptr) {
+    return {};
+  }
+  const auto unfiltered = std::make_shared<const splitindex::Query>(request.spec.query);
+  for (HighlightedField& field : request.view.hits.highlights) {
+    field.query = field.query ? field.query : unfiltered;
+  }
+  if (!request.spec.aggregations.empty()) {
+    request.aggregated = *unfiltered;
+  }
+  request.spec.query = filtered(*unfiltered, {TRY(parse_query(*json, context))});
   return {};
 }
 
@@ -144,6 +164,7 @@ Result<SearchRequest> parse_search(const Json& body, Options& url, Context& cont
   Aggregations aggregations = TRY(take_aggregations(options, context));
   request.spec.aggregations = std::move(aggregations.specs);
   request.view.aggregations = std::move(aggregations.views);
+  TRY(take_post_filter(options, context, request));
   request.view.typed_keys = TRY(url.flag("typed_keys", false));
 
   if (const Json* timeout = take_either(url, options, "timeout")) {

@@ -28,9 +28,15 @@ Result<> add_key(const Json& member, Context& context, Sort& sort) {
   if (is_score) {
     sort.view.score_key = sort.keys.size();
   }
-  key.field = is_score               ? std::string(splitindex::score_field)
-              : member.key == "_doc" ? std::string(splitindex::id_field)
-                                     : TRY(context.column(member.key));
+  Column column = is_score               ? Column{std::string(splitindex::score_field)}
+                  : member.key == "_doc" ? Column{std::string(splitindex::id_field)}
+                                         : TRY(context.column(member.key));
+  if (options.take("unmapped_type") == nullptr && column.is_impossible) {
+    return fail(ErrorKind::invalid_argument, "no mapping found for [{}] in order to sort on; give an [unmapped_type]",
+                member.key);
+  }
+  key.field = std::move(column.path);
+  key.by_address = column.by_address;
   key.missing_first = TRY(options.choice("missing", {"_last", "_first"})) == "_first";
   TRY(options.choice("mode", {key.descending ? "max" : "min"}));
 
@@ -41,7 +47,6 @@ Result<> add_key(const Json& member, Context& context, Sort& sort) {
   } else if (format != nullptr) {
     spelling.dates = TRY(take_date_dialect(options, context.now));
   }
-  options.ignore({"unmapped_type"});  // A field that no document has is no error here.
   sort.keys.push_back(std::move(key));
   return options.finish();
 }
@@ -86,6 +91,21 @@ Result<Sort> read_sort(const Json* json, Context& context) {
     sort.view.score_key = 0;
   }
   return sort;
+}
+
+Result<> track_scores(Sort& sort, std::optional<splitindex::HitPosition>& after) {
+  if (sort.view.score_key) {
+    return {};
+  }
+  if (sort.keys.empty()) {
+    return fail(ErrorKind::unsupported, "[track_scores] is not supported with a [sort] by [_shard_doc] alone");
+  }
+  sort.view.score_key = sort.keys.size();
+  sort.keys.push_back({.field = std::string(splitindex::score_field), .is_only_shown = true});
+  if (after) {
+    after->sort_values.emplace_back();
+  }
+  return {};
 }
 
 Result<splitindex::HitPosition> read_position(const Json& json, const Sort& sort, Context& context) {

@@ -36,6 +36,9 @@ struct Sort {
 /// Reads `sort`, which may be null. With no key, hits go by score.
 Result<Sort> read_sort(const Json* json, Context& context);
 
+/// Has hits scored although they go by other keys. Call it once `search_after` is read into `after`.
+Result<> track_scores(Sort& sort, std::optional<splitindex::HitPosition>& after);
+
 /// Reads `search_after`. Its numbers may stand for dates or booleans, which only the index can tell.
 Result<splitindex::HitPosition> read_position(const Json& json, const Sort& sort, Context& context);
 

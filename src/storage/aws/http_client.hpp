@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <memory>
 #include <stop_token>
@@ -24,6 +25,8 @@ struct HttpRequest {
   Duration delay{};                              ///< How long to wait before sending.
   bool bypass_proxy = false;
   std::stop_token stop{};
+  std::uint64_t hedged_bytes =
+      0;  ///< Unless 0, the size of the reply, and leave to send a copy if that is slow to come.
 };
 
 struct HttpResponse {
@@ -36,7 +39,7 @@ struct HttpResponse {
   [[nodiscard]] std::string header(const std::string& name) const;
 };
 
-/// Sends each request at most once, and follows no redirect. Thread-safe.
+/// Sends each request at most once, unless it is hedged, and follows no redirect. Thread-safe.
 ///
 /// A reply of any status is a success. A request that never left fails as `unavailable`, or as `io` if trying again
 /// cannot help; one that left fails as `unknown_outcome`; one that was stopped fails as `cancelled`.

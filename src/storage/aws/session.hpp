@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <stop_token>
 #include <string>
@@ -28,6 +29,7 @@ struct Call {
   Duration patience = std::chrono::seconds(15);  ///< How long the server may stall. A long poll needs more.
   bool may_fail_after_200 = false;               ///< S3 ends some replies that began well with an `<Error>`.
   std::stop_token stop{};
+  std::uint64_t hedged_bytes = 0;  ///< As in `HttpRequest`.
 };
 
 struct Answer : HttpResponse {

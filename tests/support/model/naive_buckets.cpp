@@ -160,6 +160,13 @@ std::vector<Value> counted_values(const Aggregation& aggregation, const Document
                       aggregation.kind);
   };
   std::vector<Value> values = values_of(document, aggregation.field);
+  for (Value& value : values) {
+    const auto* text = std::get_if<std::string>(&value);
+    const std::optional<Number> spelled = text != nullptr && !counts(value) ? parse_number(*text) : std::nullopt;
+    if (spelled && std::isfinite(double(*spelled))) {
+      value = *spelled;
+    }
+  }
   std::erase_if(values, std::not_fn(counts));
   if (values.empty() && aggregation.missing && counts(*aggregation.missing)) {
     values.push_back(*aggregation.missing);

@@ -48,7 +48,7 @@ void FieldBucketCollector::collect(const Selection& selection) {
   if (missing_) {
     const bool stands_apart = view_of(*missing_) == ValueView(no_value);
     if (const auto key = stands_apart ? std::optional(keys().number_of(no_value)) : key_of(*missing_)) {
-      add(selector_.within(selection, rows_lacking(columns_, selection)), {.all = *key});
+      add(selector_.within(selection, picker_.rows_lacking(columns_, selection)), {.all = *key});
     }
   }
 }

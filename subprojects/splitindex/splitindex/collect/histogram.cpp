@@ -17,14 +17,19 @@ class HistogramCollector final : public FieldBucketCollector {
  public:
   HistogramCollector(const CollectorSetup& setup, Intervals intervals)
       : FieldBucketCollector(setup, setup.split.columns_of(setup.aggregation.field)), intervals_(intervals) {
-    std::erase_if(columns_, [](const ColumnReader* column) {
-      return column->type() != ColumnType::date && !is_numeric(column->type());
-    });
+    std::erase_if(columns_, [](const ColumnReader* column) { return column->type() == ColumnType::boolean; });
+    picker_.take_strings_as_numbers();
   }
 
  private:
   Labels keys_of(const Picked& values) override {
     const ColumnType type = values.column.type();
+    if (type == ColumnType::string) {
+      std::uint32_t* out = keys_.with_room(values.size());
+      std::ranges::transform(picker_.measures(values), out,
+                             [&](double number) { return number_of(intervals_.step_of(number)); });
+      return {out};
+    }
     const Step first = intervals_.step_of(type, values.entry.least);
     if (first == intervals_.step_of(type, values.entry.greatest)) {
       return {.all = number_of(first)};

@@ -25,7 +25,7 @@ class MetricCollector : public Collector {
     states().resize(selection.owner_count);
     picker_.for_each(columns_, selection, [&](const Picked& values) { add(values); });
     if (missing_) {
-      const Selection lacking = selector_.within(selection, rows_lacking(columns_, selection));
+      const Selection lacking = selector_.within(selection, picker_.rows_lacking(columns_, selection));
       for (std::uint32_t item = 0; item < lacking.size; ++item) {
         states()[lacking.owners[item]].add_value(*missing_);
       }
@@ -38,10 +38,6 @@ class MetricCollector : public Collector {
   virtual void add(const Picked& values) = 0;
 
   std::vector<State>& states() { return partial_->by_owner; }
-
-  void drop_strings() {
-    std::erase_if(columns_, [](const ColumnReader* column) { return column->type() == ColumnType::string; });
-  }
 
   Columns columns_;
   ValuePicker picker_;

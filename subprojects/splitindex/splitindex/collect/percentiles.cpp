@@ -119,7 +119,9 @@ class Distribution {
 
 class PercentilesCollector final : public MetricCollector<Distribution> {
  public:
-  explicit PercentilesCollector(const CollectorSetup& setup) : MetricCollector(setup) { drop_strings(); }
+  explicit PercentilesCollector(const CollectorSetup& setup) : MetricCollector(setup) {
+    picker_.take_strings_as_numbers();
+  }
 
  private:
   void add(const Picked& values) override {

@@ -46,17 +46,27 @@ RowSet rows_of(const Selection& selection) {
   return rows;
 }
 
-RowSet rows_lacking(const Columns& columns, const Selection& selection) {
+RowSet ValuePicker::rows_lacking(const Columns& columns, const Selection& selection) {
   RowSet lacking = rows_of(selection);
   for (ColumnReader* column : columns) {
     RowSet having = lacking;
-    match_present(*column)->filter(selection.block, having);
+    if (takes_as_numbers(*column)) {
+      having = {};
+      for_each({column}, selection, [&](const Picked& values) { having = rows_of(values.items); });
+    } else {
+      match_present(*column)->filter(selection.block, having);
+    }
     lacking.remove(having);
   }
   return lacking;
 }
 
 Picked ValuePicker::pick(ColumnReader& column, const BlockEntry& entry, const Selection& selection) {
+  const Picked all = pick_all(column, entry, selection);
+  return takes_as_numbers(column) ? spelled_->among(all) : all;
+}
+
+Picked ValuePicker::pick_all(ColumnReader& column, const BlockEntry& entry, const Selection& selection) {
   if (entry.is_dense()) {
     return {column, entry, selection, selection.rows};
   }
@@ -126,6 +136,9 @@ std::span<const Key> ValuePicker::keys(const Picked& picked) {
 }
 
 std::span<const double> ValuePicker::measures(const Picked& picked) {
+  if (takes_as_numbers(picked.column)) {
+    return spelled_->numbers();
+  }
   const Block& block = picked.column.block(picked.entry);
   double* out = measures_.with_room(picked.size());
   if (block.is_narrow() && block.scale != Block::unscaled) {

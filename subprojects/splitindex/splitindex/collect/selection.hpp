@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
+#include "splitindex/collect/spelled_numbers.hpp"
 #include "splitindex/file/column_reader.hpp"
 #include "splitindex/file/split_reader.hpp"
 #include "splitindex/match/row_set.hpp"
@@ -60,9 +62,6 @@ class Selector {
 
 RowSet rows_of(const Selection& selection);
 
-/// The rows of a selection that have no value in any of the columns.
-RowSet rows_lacking(const Columns& columns, const Selection& selection);
-
 /// The values that a column has for a selection.
 struct Picked {
   [[nodiscard]] std::uint32_t size() const { return items.size; }
@@ -77,7 +76,10 @@ struct Picked {
 /// Picks values. What it gives is valid until it picks again.
 class ValuePicker {
  public:
-  /// Reads no page if each row has one value.
+  /// From now on it picks only the strings that spell numbers, and measures them as those.
+  void take_strings_as_numbers() { spelled_.emplace(); }
+
+  /// Reads no page if each row has one value, unless it takes them as numbers.
   Picked pick(ColumnReader& column, const BlockEntry& entry, const Selection& selection);
 
   /// Calls `visit` with the values of each column that has any.
@@ -92,14 +94,22 @@ class ValuePicker {
     }
   }
 
+  /// The rows of a selection for which it would pick nothing from any of the columns.
+  RowSet rows_lacking(const Columns& columns, const Selection& selection);
+
   /// See `Block::codes`.
   std::span<const std::uint32_t> codes(const Picked& picked);
   /// For a column that `has_keys`.
   std::span<const Key> keys(const Picked& picked);
-  /// For any column but one of strings. Dates count as milliseconds since 1970, booleans as 0 and 1.
+  /// For any column but one of strings that are not taken as numbers. Dates count as milliseconds since 1970, booleans
+  /// as 0 and 1.
   std::span<const double> measures(const Picked& picked);
 
  private:
+  [[nodiscard]] bool takes_as_numbers(const ColumnReader& column) const {
+    return spelled_ && column.type() == ColumnType::string;
+  }
+  Picked pick_all(ColumnReader& column, const BlockEntry& entry, const Selection& selection);
   std::span<const std::uint32_t> take(const PackedArray& array, const Picked& picked, Scratch<std::uint32_t>& out);
 
   std::vector<std::uint32_t> rows_;
@@ -110,6 +120,7 @@ class ValuePicker {
   Scratch<std::uint32_t> high_halves_;
   Scratch<Key> keys_;
   Scratch<double> measures_;
+  std::optional<SpelledNumbers> spelled_;
 };
 
 double measure_of(ColumnType type, Key key);

@@ -29,7 +29,7 @@ struct StatsState {
 
 class StatsCollector final : public MetricCollector<StatsState> {
  public:
-  explicit StatsCollector(const CollectorSetup& setup) : MetricCollector(setup) { drop_strings(); }
+  explicit StatsCollector(const CollectorSetup& setup) : MetricCollector(setup) { picker_.take_strings_as_numbers(); }
 
  private:
   void add(const Picked& values) override {

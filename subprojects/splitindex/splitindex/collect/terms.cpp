@@ -8,6 +8,7 @@
 #include "splitindex/collect/bucket_collector.hpp"
 #include "splitindex/collect/patterns.hpp"
 #include "splitindex/collect/value_bytes.hpp"
+#include "splitindex/text/address.hpp"
 
 namespace millrace::splitindex {
 namespace {
@@ -171,7 +172,9 @@ Buckets reduce(const TermsAggregation& kind, const Reduction& reduction) {
     }
     const ValueView left_key = value_of_bytes(left.second->key);
     const ValueView right_key = value_of_bytes(right.second->key);
-    return kind.order_by == key && kind.descending ? right_key < left_key : left_key < right_key;
+    const bool by_address = reduction.aggregation.by_address;
+    return kind.order_by == key && kind.descending ? precedes(right_key, left_key, by_address)
+                                                   : precedes(left_key, right_key, by_address);
   });
   for (const auto& [standing, total] : std::span(ranked).first(shown)) {
     result.buckets.push_back(

@@ -5,6 +5,7 @@
 
 #include "splitindex/collect/bucket_collector.hpp"
 #include "splitindex/collect/value_bytes.hpp"
+#include "splitindex/text/address.hpp"
 
 namespace millrace::splitindex {
 namespace {
@@ -79,8 +80,11 @@ class TupleWalk {
   void walk(Parts parts, bool is_at_start) {
     const std::size_t level = path_.size();
     const bool is_last = level + 1 == kind_.sources.size();
-    const auto comes_later = [descending = kind_.orders[level].descending != is_reversed_](auto& left, auto& right) {
-      return descending ? left < right : right < left;
+    const auto is_less = [by_address = kind_.sources[level].by_address](auto& left, auto& right) {
+      return left && right ? precedes(view_of(*left), view_of(*right), by_address) : left < right;
+    };
+    const auto comes_later = [&, descending = kind_.orders[level].descending != is_reversed_](auto& left, auto& right) {
+      return descending ? is_less(left, right) : is_less(right, left);
     };
     std::vector<std::pair<std::optional<Value>, KeyTotal>> keys;
     for (const KeyTotal& total : totals_of(parts)) {

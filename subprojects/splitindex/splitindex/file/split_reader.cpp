@@ -1,6 +1,6 @@
 #include "splitindex/file/split_reader.hpp"
 
-#include "splitindex/query/query.hpp"
+#include "splitindex/query/field_names.hpp"
 
 namespace millrace::splitindex {
 
@@ -24,12 +24,13 @@ ColumnReader* SplitReader::column(ColumnName name) {
 }
 
 Columns SplitReader::columns_of(std::string_view field) {
-  constexpr std::string_view keyword = ".keyword";
-  const SplitContents& contents = loader_.contents();
+  const std::string stem(stem_of(field));
   Columns columns;
-  add(field == every_field ? contents.columns_between("", internal_prefix) : contents.columns_at(field), columns);
-  if (field.ends_with(keyword)) {
-    add(contents.columns_at(field.substr(0, field.size() - keyword.size())), columns);
+  // No path has two bytes in a row that are as great as these.
+  for (const FooterColumn& column : loader_.contents().columns_between(stem, stem + "\xFF\xFF")) {
+    if (names_column(field, column.name.path)) {
+      columns.push_back(&reader_of(column));
+    }
   }
   return columns;
 }

@@ -86,7 +86,8 @@ struct TopHitsAggregation {
 /// For `relevance.hpp` alone: how many words the field has in the blocks that have a match.
 struct WordCountAggregation {};
 
-/// Count, sum, minimum and maximum of numbers. Dates count as milliseconds since 1970, booleans as 0 and 1.
+/// Count, sum, minimum and maximum of numbers. Dates count as milliseconds since 1970, booleans as 0 and 1. Here and in
+/// histograms, a string that spells a number counts as that.
 struct StatsAggregation {};
 
 /// How many values of any type there are.

@@ -21,7 +21,8 @@ struct SortKey {
   std::string field;
   bool descending = false;
   bool missing_first = false;
-  bool by_address = false;  ///< Whether strings that spell IP addresses go in their order, and before other strings.
+  bool by_address = false;     ///< Whether strings that spell IP addresses go in their order, and before other strings.
+  bool is_only_shown = false;  ///< If so, hits get its values and their order does not heed it. Never the first key.
 };
 
 /// A place in the order of hits.

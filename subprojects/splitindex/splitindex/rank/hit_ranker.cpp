@@ -3,13 +3,17 @@
 #include <algorithm>
 #include <tuple>
 
+#include "splitindex/text/address.hpp"
+
 namespace millrace::splitindex {
 
 std::weak_ordering compare(std::span<const SortKey> keys, SortValues left, SortValues right) {
   for (std::size_t place = 0; place < keys.size(); ++place) {
-    if (left[place] != right[place]) {
-      const bool is_first = left[place] && right[place] ? (*left[place] < *right[place]) != keys[place].descending
-                                                        : !left[place] == keys[place].missing_first;
+    if (left[place] != right[place] && !keys[place].is_only_shown) {
+      const SortKey& key = keys[place];
+      const bool is_first = left[place] && right[place] ? precedes(view_of(*left[place]), view_of(*right[place]),
+                                                                   key.by_address) != key.descending
+                                                        : !left[place] == key.missing_first;
       return is_first ? std::weak_ordering::less : std::weak_ordering::greater;
     }
   }

@@ -6,6 +6,7 @@
 
 #include "base/overloaded.hpp"
 #include "splitindex/match/column_matcher.hpp"
+#include "splitindex/text/address.hpp"
 
 namespace millrace::splitindex {
 namespace {
@@ -13,15 +14,15 @@ namespace {
 constexpr Key top_bit = least_key;
 
 /// A key that never falls as values of any type rise: two bits for the type, then the start of the value.
-Key coarse_key(const ValueView& value) {
+Key coarse_key(const ValueView& value, bool by_address = false) {
   const auto within_type = Overloaded{
       [](bool truth) { return truth ? greatest_key : least_key; },
       [](Number number) { return key_of_double(static_cast<double>(number)); },
       [](Instant instant) { return instant.nanoseconds; },
-      [](std::string_view text) {
+      [by_address](std::string_view text) {
         std::uint64_t start = 0;
         text.copy(reinterpret_cast<char*>(&start), sizeof start);
-        return static_cast<Key>(__builtin_bswap64(start)) ^ top_bit;
+        return static_cast<Key>(by_address ? coarse_address(text) : __builtin_bswap64(start)) ^ top_bit;
       },
   };
   const auto bits = static_cast<std::uint64_t>(std::visit(within_type, value) ^ top_bit);
@@ -35,10 +36,10 @@ class ColumnSortField final : public SortField {
       : key_(key),
         columns_(split.columns_of(key.field)),
         missing_(key.missing_first ? least_key : greatest_key),
-        is_exact_(columns_.size() <= 1 && std::ranges::all_of(columns_, [](const ColumnReader* column) {
-                    return column->has_keys() && column->head().least > least_key &&
-                           column->head().greatest < greatest_key;
-                  })) {
+        is_exact_(
+            columns_.size() <= 1 && !key.by_address && std::ranges::all_of(columns_, [](const ColumnReader* column) {
+              return column->has_keys() && column->head().least > least_key && column->head().greatest < greatest_key;
+            })) {
     for (ColumnReader* column : columns_) {
       column->dictionary().wish_if_small();
     }
@@ -70,7 +71,7 @@ class ColumnSortField final : public SortField {
     }
     const ValueView wanted = view_of(*value);
     if (!is_exact_) {
-      return {rank_of(coarse_key(wanted))};
+      return {rank_of(coarse_key(wanted, key_.by_address))};
     }
     if (columns_.empty()) {
       return {0, false};
@@ -96,7 +97,8 @@ class ColumnSortField final : public SortField {
       const std::span<const Key> keys = is_exact_ ? picker_.keys(values) : std::span<const Key>();
       for (std::uint32_t item = 0; item < values.size(); ++item) {
         const Rank value_rank =
-            rank_of(is_exact_ ? keys[item] : coarse_key(values.column.value(values.entry, values.index_at(item))));
+            rank_of(is_exact_ ? keys[item]
+                              : coarse_key(values.column.value(values.entry, values.index_at(item)), key_.by_address));
         const std::uint32_t row = values.items.row_at(item);
         by_row[row] = has_value.has(row) ? std::min(by_row[row], value_rank) : value_rank;
         has_value.add(row);
@@ -145,7 +147,7 @@ class ColumnSortField final : public SortField {
   [[nodiscard]] Rank rank_of(Key key) const { return key_.descending ? ~key : key; }
 
   [[nodiscard]] bool comes_first(const ValueView& left, const ValueView& right) const {
-    return key_.descending ? right < left : left < right;
+    return key_.descending ? precedes(right, left, key_.by_address) : precedes(left, right, key_.by_address);
   }
 
   [[nodiscard]] KeyRange keys_in(ColumnType type, const BlockEntry& entry) const {

@@ -1,6 +1,6 @@
-#include "query/glob.hpp"
+#include "splitindex/text/glob.hpp"
 
-namespace millrace::query {
+namespace millrace::splitindex {
 
 bool fits_glob(std::string_view pattern, std::string_view text) {
   std::size_t star = pattern.find('*');
@@ -23,4 +23,4 @@ bool fits_glob(std::string_view pattern, std::string_view text) {
   return text.ends_with(pattern);
 }
 
-}  // namespace millrace::query
+}  // namespace millrace::splitindex
