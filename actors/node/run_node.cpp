@@ -82,8 +82,13 @@ void drain(WritePath& writes, const Log& log) {
 
 Result<> serve(const config::NodeConfig& config, std::shared_ptr<http::Handler> handler, WritePath& writes,
                const Services& services, const StopSignals& signals) {
-  const http::ServerOptions options{
-      .host = config.listen.host, .port = config.listen.port, .threads = std::max(1U, core_count() / 4)};
+  const http::ServerOptions options{.host = config.listen.host,
+                                    .port = config.listen.port,
+                                    .threads = std::max(1U, core_count() / 4),
+                                    .max_connections = config.http.max_connections,
+                                    .client_timeout = config.http.client_timeout,
+                                    .tls_certificate = config.http.tls_certificate,
+                                    .tls_key = config.http.tls_key};
   const std::unique_ptr<http::Server> server = TRY(http::Server::start(options, std::move(handler)));
   const std::string address = fmt::format("{}:{}", config.listen.host, server->port());
   services.log.info("node ready", {{"node", services.node_id}, {"listen", address}});
@@ -102,6 +107,7 @@ Result<> run_node(const config::NodeConfig& config, std::string_view version) {
   const SystemClock clock;
   SystemRandomness randomness;
   const Log log(config.log_format, clock, write_to_standard_error);
+  const std::unique_ptr<api::Gate> gate = TRY(api::Gate::make(config, log));
   const cli::DataFolder folder = TRY(cli::DataFolder::claim(config, randomness));
   const sources::SourceRoots roots = TRY(sources::SourceRoots::of(config.source_roots));
   WorkerPools pools;
@@ -144,7 +150,6 @@ Result<> run_node(const config::NodeConfig& config, std::string_view version) {
                                                          .threads = core_count(),
                                                          .max_concurrent_searches = config.max_concurrent_searches});
   ingest::RecentIds recent_ids(clock);
-  api::Gate gate;
   const std::shared_ptr<api::Router> router = api::make_router({.catalog = catalog,
                                                                 .metastore = writes,
                                                                 .storage = services.storage,
@@ -157,13 +162,14 @@ Result<> run_node(const config::NodeConfig& config, std::string_view version) {
                                                                 .clock = clock,
                                                                 .randomness = randomness,
                                                                 .metrics = metrics,
-                                                                .gate = gate,
+                                                                .gate = *gate,
                                                                 .version = std::string(version)});
   api::quickwit::add_source_routes(*router, writes, roots);
   api::add_metrics_route(*router, metrics);
   api::quickwit::add_index_routes(*router, writes);
   Result<> outcome = loaded.future.get().and_then([&] { return serve(config, router, writes, services, signals); });
 
+  gate->stop();
   writes.stop();
   if (opened.session) {
     opened.session->shut_down();

@@ -5,12 +5,15 @@
 #include <algorithm>
 
 #include "api/elastic/filter_path.hpp"
+#include "api/gate.hpp"
 #include "http/stream.hpp"
 
 namespace millrace::api {
 namespace {
 
 using query::Json;
+
+constexpr Metric denied_requests{"millrace_denied_requests_total", "Requests refused for who sent them."};
 
 Json as_object(http::Target& target) {
   Json object{Json::Kind::object, "the URL"};
@@ -39,7 +42,7 @@ http::Response make_response(std::uint16_t status, std::string media_type, std::
   response.headers = {{"Content-Type", std::move(media_type)},
                       {"X-Content-Type-Options", "nosniff"},
                       {"X-Elastic-Product", "Elasticsearch"}};
-  if (status == 503) {
+  if (status == 503 || status == 429) {
     response.headers.push_back({"Retry-After", "1"});
   }
   return response;
@@ -123,6 +126,7 @@ std::shared_ptr<http::Stream> Call::reply_stream(std::string media_type) {
   const auto stream = std::make_shared<http::Stream>();
   http::Response response = make_response(200, std::move(media_type), "");
   response.stream = stream;
+  services.gate.watch(caller_, stream);
   send(std::move(response));
   return {stream.get(), [owner = stream](http::Stream* finished) { finished->finish(); }};
 }
@@ -149,6 +153,12 @@ void Call::send(http::Response response) {
 }
 
 void Call::refuse(const Refusal& refusal) {
+  if (refusal.status == 401 || refusal.status == 403) {
+    services.metrics.count(denied_requests, {{"status", std::to_string(refusal.status)}});
+  }
+  if (refusal.status == 401) {
+    set_header("WWW-Authenticate", challenge_for(request));
+  }
   reply(json_object([&](JsonWriter& json) { refusal.write_members(dialect_, json); }), refusal.status);
 }
 

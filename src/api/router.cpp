@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "api/gate.hpp"
+#include "http/limits.hpp"
 
 namespace millrace::api {
 namespace {
@@ -135,7 +136,12 @@ Refusal Router::no_route(const http::Request& request, const http::Target& targe
 }
 
 http::Response Router::refusal(const Error& error) const {
-  const Refusal refused(error);
+  Refusal refused(error);
+  if (error.kind == http::too_many_connections) {
+    refused = {429, "es_rejected_execution_exception", error.message};
+  } else if (error.kind == ErrorKind::timed_out) {
+    refused.status = 408;  // It is the client that was slow.
+  }
   return make_response(refused.status, "application/json",
                        json_object([&](JsonWriter& json) { refused.write_members(Dialect::elastic, json); }));
 }

@@ -6,12 +6,14 @@ namespace millrace::cli {
 
 /// Each is defined in the file of its name.
 Command run_command();
+Command credential_command();
 Command gc_command();
 
 /// In the order of the help.
 inline std::vector<Command> all_commands() {
   return {
       run_command(),
+      credential_command(),
       gc_command(),
   };
 }

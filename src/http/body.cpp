@@ -8,13 +8,9 @@
 #include <new>
 #include <utility>
 
+#include "http/limits.hpp"
+
 namespace millrace::http {
-namespace {
-
-/// Bodies up to this size get through while large ones have spent the budget, so that ingest cannot shut out searches.
-constexpr std::size_t small_body = 64 << 10;
-
-}  // namespace
 
 tl::unexpected<Error> body_too_large(std::size_t max_size) {
   return fail(ErrorKind::too_large, "the request body is larger than the limit of {} bytes", max_size);
@@ -57,7 +53,7 @@ Result<> Body::reserve(std::size_t more) {
   }
   const std::size_t capacity = std::clamp(2 * capacity_, size_ + more, max_size_);
   const auto growth = static_cast<std::ptrdiff_t>(capacity - capacity_);
-  if (budget_->fetch_sub(growth) < growth && capacity > small_body) {
+  if (budget_->fetch_sub(growth) < growth && capacity > small_body_bytes) {
     *budget_ += growth;
     return fail(ErrorKind::unavailable, "the node holds as many request bodies as it has memory for");
   }

@@ -26,13 +26,21 @@ void Exchange::write(Response& response) {
     body_ = std::move(response.body);
     stream_ = std::move(response.stream);
   }
-  std::array<iovec, 2> parts{{{head_.data(), head_.size()}, {body_.data(), body_.size()}}};
-  msghdr message{};
-  message.msg_iov = parts.data();
-  message.msg_iovlen = parts.size();
-  // If this fails, so will the connection's own write, which knows what to do about it.
-  sent_ = std::max<ssize_t>(0, ::sendmsg(options_.socket, &message, MSG_DONTWAIT | MSG_NOSIGNAL));
+  if (options_.socket) {
+    std::array<iovec, 2> parts{{{head_.data(), head_.size()}, {body_.data(), body_.size()}}};
+    msghdr message{};
+    message.msg_iov = parts.data();
+    message.msg_iovlen = parts.size();
+    // If this fails, so will the connection's own write, which knows what to do about it.
+    sent_ = std::max<ssize_t>(0, ::sendmsg(*options_.socket, &message, MSG_DONTWAIT | MSG_NOSIGNAL));
+  }
   std::exchange(on_sent_, nullptr)();
+}
+
+void Exchange::pass() {
+  if (const std::scoped_lock lock(mutex_); on_sent_) {
+    std::exchange(on_sent_, nullptr)();
+  }
 }
 
 void Exchange::abandon() {

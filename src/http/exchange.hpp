@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <stop_token>
 #include <string>
 #include <string_view>
@@ -17,7 +18,9 @@ namespace millrace::http {
 class Exchange {
  public:
   struct Options {
-    int socket = -1;  ///< Non-blocking, and open until `on_sent` has been called or `abandon` has returned.
+    /// Non-blocking, and open until `on_sent` has been called or `abandon` has returned. With none, as under TLS, all
+    /// of the response is left to the connection.
+    std::optional<int> socket = std::nullopt;
     bool keep_alive = false;
     bool omit_body = false;
     bool takes_chunks = false;
@@ -29,6 +32,9 @@ class Exchange {
   /// Only the first response counts.
   void send(Response response);
 
+  /// Calls `on_sent` with no response, for a request that has passed its screening.
+  void pass();
+
   /// Drops any later response, closes a stream, and stops `abandoned`.
   void abandon();
 
@@ -39,6 +45,7 @@ class Exchange {
   [[nodiscard]] bool awaits_response();
 
   // These may be read after `on_sent`.
+  [[nodiscard]] bool passed() const { return head_.empty(); }
   [[nodiscard]] bool keep_alive() const { return options_.keep_alive; }
   [[nodiscard]] bool takes_chunks() const { return options_.takes_chunks; }
   [[nodiscard]] const std::shared_ptr<Stream>& stream() const { return stream_; }

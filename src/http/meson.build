@@ -1,4 +1,4 @@
-http_dependencies = [base, dependency('absl_strings'), dependency('boost'), dependency('zlib')]
+http_dependencies = [base, dependency('absl_strings'), dependency('boost'), dependency('openssl'), dependency('zlib')]
 
 http = declare_dependency(
   include_directories: '..',
@@ -9,10 +9,12 @@ http = declare_dependency(
     'connection.cpp',
     'exchange.cpp',
     'message.cpp',
+    'origin.cpp',
     'request_reader.cpp',
     'server.cpp',
     'stream.cpp',
     'target.cpp',
+    'tls.cpp',
     include_directories: '..',
     dependencies: http_dependencies,
   ),

@@ -8,6 +8,8 @@
 #include <cstring>
 #include <utility>
 
+#include "http/limits.hpp"
+
 namespace millrace::http {
 
 namespace beast = boost::beast;
@@ -110,20 +112,30 @@ Result<RequestReader::Progress> RequestReader::parse() {
     }
     parser_ = std::make_unique<Parser>(Body(max_body_bytes_, budget_));
   }
-  if (!body_bytes_due_) {
+  if (!parser_->is_header_done()) {
     TRY(feed_parser());
+    if (!parser_->is_header_done()) {
+      return Progress::needs_bytes;
+    }
+    if (expects_large_body()) {
+      return Progress::needs_screening;
+    }
+  }
+  if (!body_bytes_due_) {
+    TRY(parser_->chunked() ? feed_parser() : start_body());
   }
   if (body_bytes_due_ == 0 || parser_->is_done()) {
     return Progress::complete;
   }
-  if (parser_->is_header_done() && std::exchange(parser_->expects_continue, false)) {
+  if (std::exchange(parser_->expects_continue, false)) {
     return Progress::needs_continue;
   }
   return Progress::needs_bytes;
 }
 
 Result<> RequestReader::feed_parser() {
-  while (begin_ < end_ && !parser_->is_done()) {
+  const bool in_body = parser_->is_header_done();
+  while (begin_ < end_ && !parser_->is_done() && parser_->is_header_done() == in_body) {
     beast::error_code status;
     begin_ += parser_->put(boost::asio::const_buffer(input_.data() + begin_, end_ - begin_), status);
     if (parser_->failure) {
@@ -138,11 +150,12 @@ Result<> RequestReader::feed_parser() {
     if (status) {
       return fail(ErrorKind::invalid_argument, "the request is not valid HTTP/1.1: {}", status.message());
     }
-    if (parser_->is_header_done() && !parser_->chunked()) {
-      return start_body();
-    }
   }
   return {};
+}
+
+bool RequestReader::expects_large_body() const {
+  return parser_->chunked() || parser_->content_length().value_or(0) > small_body_bytes;
 }
 
 Result<> RequestReader::start_body() {
@@ -153,6 +166,10 @@ Result<> RequestReader::start_body() {
   begin_ += at_hand;
   body_bytes_due_ = length - at_hand;
   return {};
+}
+
+Request RequestReader::head() const {
+  return {parser_->request.method, parser_->request.target, parser_->request.headers, {}, {}};
 }
 
 RequestReader::Parsed RequestReader::take() {

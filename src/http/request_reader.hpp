@@ -20,7 +20,8 @@ class RequestReader {
  public:
   enum class Progress : std::uint8_t {
     needs_bytes,
-    needs_continue,  ///< The client holds its body back until it is sent `100 Continue`. Reported once.
+    needs_screening,  ///< The `head` is read, and a body that may be large has no memory yet. Reported once.
+    needs_continue,   ///< The client holds its body back until it is sent `100 Continue`. Reported once.
     complete,
   };
 
@@ -40,6 +41,9 @@ class RequestReader {
   /// After a failure the connection is of no further use.
   Result<Progress> parse();
 
+  /// A copy of the request so far, without its body.
+  [[nodiscard]] Request head() const;
+
   /// Gives the complete request, and moves on to the next.
   Parsed take();
 
@@ -49,7 +53,9 @@ class RequestReader {
  private:
   class Parser;
 
+  /// Stops at the end of the head, and then at the end of a chunked body.
   Result<> feed_parser();
+  [[nodiscard]] bool expects_large_body() const;
   Result<> start_body();
 
   std::size_t max_body_bytes_;

@@ -2,6 +2,8 @@
 
 #include <pthread.h>
 
+#include <algorithm>
+#include <atomic>
 #include <boost/asio/executor_work_guard.hpp>
 #include <boost/asio/post.hpp>
 #include <future>
@@ -19,22 +21,39 @@ namespace asio = boost::asio;
 using asio::ip::tcp;
 using boost::system::error_code;
 
+/// How many connections past the limit are told of it at a time. Any more are closed unanswered.
+constexpr std::size_t max_surplus_connections = 256;
+
+/// The open connections of all loops. The surplus ones are counted apart, so that they keep nobody out.
+struct Occupancy {
+  std::atomic<std::size_t> served = 0;
+  std::atomic<std::size_t> surplus = 0;
+};
+
 /// A thread and the connections that it serves. It runs until it has been told to drain and all of them have closed.
 class EventLoop {
  public:
-  explicit EventLoop(const Connection::Setup& setup) : setup_(setup), thread_([this] { run(); }) {}
+  EventLoop(const Connection::Setup& setup, Occupancy& occupancy)
+      : setup_(setup), occupancy_(occupancy), thread_([this] { run(); }) {}
 
   asio::io_context& context() { return context_; }
 
   void adopt(Socket socket) {
-    asio::post(context_, [this, socket = std::move(socket)]() mutable {
-      auto forget = [this](Connection& closed) {
+    const bool surplus = occupancy_.served >= setup_.options.max_connections;
+    if (surplus && occupancy_.surplus >= max_surplus_connections) {
+      return;
+    }
+    std::atomic<std::size_t>& count = surplus ? occupancy_.surplus : occupancy_.served;
+    ++count;
+    asio::post(context_, [this, surplus, &count, socket = std::move(socket)]() mutable {
+      auto forget = [this, &count](Connection& closed) {
+        --count;
         connections_.erase(&closed);
         end_if_drained();
       };
       const auto connection = std::make_shared<Connection>(std::move(socket), setup_, forget);
       connections_.emplace(connection.get(), connection);
-      connection->start();
+      connection->start(surplus);
     });
   }
 
@@ -68,6 +87,7 @@ class EventLoop {
   }
 
   const Connection::Setup& setup_;
+  Occupancy& occupancy_;
   asio::io_context context_{1};
   asio::executor_work_guard<asio::io_context::executor_type> work_{context_.get_executor()};
   asio::steady_timer grace_timer_{context_};
@@ -78,10 +98,10 @@ class EventLoop {
 /// Accepts on the first loop, and deals connections out to all of them in turn.
 class Listener final : public Server {
  public:
-  Listener(const ServerOptions& options, std::shared_ptr<Handler> handler)
-      : setup_{options, std::move(handler), std::make_shared<BodyBudget>(options.max_buffered_bytes)} {
+  Listener(const ServerOptions& options, std::shared_ptr<Handler> handler, TlsAcceptor tls)
+      : setup_{options, std::move(handler), std::make_shared<BodyBudget>(options.max_buffered_bytes), std::move(tls)} {
     do {
-      loops_.push_back(std::make_unique<EventLoop>(setup_));
+      loops_.push_back(std::make_unique<EventLoop>(setup_, occupancy_));
     } while (loops_.size() < options.threads);
   }
 
@@ -151,6 +171,7 @@ class Listener final : public Server {
   }
 
   const Connection::Setup setup_;
+  Occupancy occupancy_;
   std::vector<std::unique_ptr<EventLoop>> loops_;
   std::shared_ptr<Entrance> entrance_;
   std::uint16_t port_ = 0;
@@ -159,8 +180,23 @@ class Listener final : public Server {
 
 }  // namespace
 
+Result<bool> is_loopback(const std::string& host) {
+  asio::io_context context;
+  error_code failure;
+  const auto found = tcp::resolver(context).resolve(host, "0", failure);
+  if (failure) {
+    return fail(ErrorKind::io, "cannot listen on {}: {}", host, failure.message());
+  }
+  return std::all_of(found.begin(), found.end(),
+                     [](const auto& entry) { return entry.endpoint().address().is_loopback(); });
+}
+
 Result<std::unique_ptr<Server>> Server::start(const ServerOptions& options, std::shared_ptr<Handler> handler) {
-  auto listener = std::make_unique<Listener>(options, std::move(handler));
+  TlsAcceptor tls;
+  if (!options.tls_certificate.empty() || !options.tls_key.empty()) {
+    tls = TRY(make_tls_acceptor(options.tls_certificate, options.tls_key));
+  }
+  auto listener = std::make_unique<Listener>(options, std::move(handler), std::move(tls));
   TRY(listener->listen());
   return listener;
 }

@@ -6,6 +6,7 @@
 #include <memory>
 #include <string>
 
+#include "base/clock.hpp"
 #include "base/result.hpp"
 #include "http/handler.hpp"
 
@@ -17,8 +18,15 @@ struct ServerOptions {
   std::size_t threads = 1;
   std::size_t max_body_bytes = 100 << 20;      ///< Of one request, as it was sent.
   std::size_t max_buffered_bytes = 256 << 20;  ///< Of all request bodies together; past it they are `unavailable`.
-  std::chrono::milliseconds idle_timeout = std::chrono::minutes(5);  ///< How long a client may keep the server waiting.
+  std::size_t max_connections = 4096;
+  Duration client_timeout = std::chrono::minutes(1);  ///< How far a client may fall behind `least_bytes_a_second`.
+  Duration idle_timeout = std::chrono::minutes(5);    ///< Between requests, and for the reader of a stream.
+  std::string tls_certificate = {};  ///< This and the key are files. With neither, it serves plain HTTP.
+  std::string tls_key = {};
 };
+
+/// Whether only this machine can reach a server that listens on the host. It may ask the resolver.
+Result<bool> is_loopback(const std::string& host);
 
 /// An HTTP/1.1 server on threads of its own.
 class Server {

@@ -52,12 +52,6 @@ def test_a_refusal_names_what_it_refuses(shared_node, method, target, status, na
     assert reply.status == status and named in reply.json["error"]["reason"]
 
 
-def test_another_site_cannot_make_a_browser_write(shared_node):
-    reply = shared_node.request("POST", "/_bulk", bulk_body("forged", [{}]), {"Sec-Fetch-Site": "cross-site"})
-    assert reply.status == 403
-    assert shared_node.request("GET", "/forged/_count").status == 404
-
-
 def test_pretty_and_filter_path_shape_a_reply(shared_node):
     shared_node.ingest("shaped", ['{"a":{"b":1.50,"c":2},"d":3}'])
     reply = shared_node.request("GET", "/shaped/_search?pretty&filter_path=**.a,hits.total.v*,-**.c")

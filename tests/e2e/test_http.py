@@ -43,7 +43,9 @@ def test_a_gzip_body_that_is_cut_short_is_refused_whole(shared_node):
 
 def test_a_client_that_expects_100_continue_is_told_to_go_on(shared_node):
     body = bulk_body("patient", [{"n": 1}])
-    head = f"POST /_bulk?refresh=true HTTP/1.1\r\nHost: node\r\nExpect: 100-continue\r\nContent-Length: {len(body)}"
+    head = (
+        f"POST /_bulk?refresh=true HTTP/1.1\r\nHost: localhost\r\nExpect: 100-continue\r\nContent-Length: {len(body)}"
+    )
     with open_socket(shared_node) as connection, connection.makefile("rb") as replies:
         connection.sendall(f"{head}\r\n\r\n".encode())
         assert replies.readline().startswith(b"HTTP/1.1 100")
@@ -76,7 +78,7 @@ def test_a_bulk_whose_client_hangs_up_midway_adds_nothing(shared_node):
     body = bulk_body("dropped", DOCUMENTS)
     with open_socket(shared_node) as connection:
         connection.sendall(
-            f"POST /_bulk HTTP/1.1\r\nHost: node\r\nContent-Length: {len(body) + 1}\r\n\r\n".encode() + body
+            f"POST /_bulk HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(body) + 1}\r\n\r\n".encode() + body
         )
         connection.shutdown(socket.SHUT_WR)
         assert connection.recv(12) != b"HTTP/1.1 200"

@@ -33,6 +33,10 @@ std::optional<SearchContext> SearchContexts::find(const access::Caller& owner, c
     return std::nullopt;
   }
   Entry& entry = found->second;
+  // The credential may have been made again, under its name but for other indexes.
+  if (!std::ranges::all_of(entry.context.targets, [&](const auto& target) { return owner.reaches(target.name); })) {
+    return std::nullopt;
+  }
   entry.keep_alive = keep_alive.value_or(entry.keep_alive);
   entry.hold->until = std::max(entry.hold->until.load(), services_.clock.now() + entry.keep_alive);
   return entry.context;

@@ -14,7 +14,11 @@ Result<std::vector<std::string>> read_all(std::string_view bytes, std::size_t st
   RequestReader reader(32, std::make_shared<BodyBudget>(1 << 20));
   std::vector<std::string> requests;
   while (true) {
-    if (TRY(reader.parse()) == RequestReader::Progress::complete) {
+    const RequestReader::Progress progress = TRY(reader.parse());
+    if (progress == RequestReader::Progress::needs_screening) {
+      continue;
+    }
+    if (progress == RequestReader::Progress::complete) {
       const Request request = reader.take().request;
       requests.push_back(fmt::format("{} {} {}", request.method, request.target, request.body.text()));
     } else if (bytes.empty()) {
