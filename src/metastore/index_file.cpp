@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "metastore/layout.hpp"
+#include "metastore/spare.hpp"
 
 namespace millrace::metastore {
 namespace {
@@ -23,24 +24,49 @@ void stamp(IndexMetadata& index, const std::string& operation_id) {
   }
 }
 
+std::string_view index_of(std::string_view key) {
+  return key.substr(0, key.find('/'));
+}
+
+tl::unexpected<Error> damage(std::string_view key, std::string_view fault) {
+  return fail(ErrorKind::damaged, "cannot read {}: {}; run `millrace repair {}`", key, fault, index_of(key));
+}
+
+/// Whether there are files that only an index with an `index.json` writes.
+Result<bool> has_left_traces(storage::Storage& storage, std::string_view index) {
+  return std::ranges::any_of(TRY(storage.list(fmt::format("{}/", index))), [&](const storage::ListedObject& file) {
+    return file.key == spare_key(index) || file.key.ends_with(split_suffix) || file.key.ends_with(".segment");
+  });
+}
+
+/// Deleting an index leaves a tombstone, so the file is absent only if the name was never used.
+Result<std::optional<storage::VersionedBytes>> fetch(storage::Storage& storage, const std::string& key,
+                                                     bool must_exist) {
+  Result<storage::VersionedBytes> stored = storage.get(key);
+  if (stored || stored.error().kind != ErrorKind::not_found) {
+    return TRY(std::move(stored));
+  }
+  if (must_exist) {
+    return damage(key, "it has gone");
+  }
+  // Another node may have created the index since, so traces call for a second look.
+  return TRY(has_left_traces(storage, index_of(key))) ? fetch(storage, key, true) : std::nullopt;
+}
+
 }  // namespace
 
 IndexFile::IndexFile(std::string_view index, storage::Storage& storage, const Clock& clock, Randomness& randomness)
     : key_(index_file_key(index)), storage_(storage), clock_(clock), randomness_(randomness) {}
 
 Result<> IndexFile::load() {
-  Result<storage::VersionedBytes> stored = storage_.get(key_);
-  if (!stored && stored.error().kind == ErrorKind::not_found) {
-    // Deleting an index leaves a tombstone, so a file that was there has been lost.
-    return version_ ? fail(ErrorKind::damaged, "{} has gone", key_) : Result<>();
-  }
-  if (!stored) {
-    return fail(stored.error());
-  }
-  if (stored->version == version_) {
+  std::optional<storage::VersionedBytes> stored = TRY(fetch(storage_, key_, version_.has_value()));
+  if (!stored || stored->version == version_) {
     return {};
   }
   Result<IndexMetadata> parsed = parse_index_json(stored->bytes);
+  if (!parsed && parsed.error().kind == ErrorKind::damaged) {
+    return damage(key_, parsed.error().message);
+  }
   if (!parsed) {
     return fail(parsed.error().kind, "cannot read {}: {}", key_, parsed.error().message);
   }
@@ -65,8 +91,15 @@ Result<IndexFile::Verdicts> IndexFile::commit(std::span<const Change> changes) {
     TRY(load());
     return Verdicts(changes.size());
   }
+  if (!version_) {
+    TRY(load());  // The file must not be started anew over what a lost one has left.
+  }
+  const MetadataPointer before = metadata_;
   std::vector<Doubt> doubts;
   Result<Verdicts> verdicts = commit(changes, doubts);
+  if (!same_definition(*before, *metadata_)) {
+    std::ignore = renew_spare(storage_, index_of(key_), *metadata_);  // The next collection tries again.
+  }
   if (!verdicts && !doubts.empty()) {
     return fail(ErrorKind::unknown_outcome, "{} may have been written: {}", key_, doubts.back().cause.message);
   }

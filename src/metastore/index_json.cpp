@@ -11,12 +11,18 @@
 #include <optional>
 #include <span>
 
+#include "base/checksum.hpp"
 #include "metastore/mapping_json.hpp"
 
 namespace millrace::metastore {
 namespace {
 
 constexpr std::uint64_t format_version = 1;
+
+/// The last member of `index.json`, in every format version. It covers the text before it.
+std::string checksum_member(std::string_view covered) {
+  return fmt::format(R"(,"checksum":"{:016x}"}})", checksum(covered));
+}
 
 using metastore::names_of;
 
@@ -166,6 +172,11 @@ class Writer {
   template <class T>
   std::string_view text(const T& value) {
     write(value);
+    if constexpr (std::same_as<T, IndexMetadata>) {
+      buffer_.Pop(1);
+      const std::string end = checksum_member({buffer_.GetString(), buffer_.GetSize()});
+      std::ranges::copy(end, buffer_.Push(end.size()));
+    }
     return {buffer_.GetString(), buffer_.GetSize()};
   }
 
@@ -339,12 +350,28 @@ class Reader {
   std::string_view bad_field_;
 };
 
+bool ends_in_checksum(std::string_view text) {
+  const std::size_t member = text.rfind(',');
+  return member != std::string_view::npos && text.substr(member) == checksum_member(text.substr(0, member));
+}
+
+/// Whoever edits `index.json` takes its checksum out. A checksum whose name is damaged leaves a member too many.
+bool has_no_checksum(const rapidjson::Value& json) {
+  const IndexMetadata index;
+  std::size_t members = 1;
+  for_each_field(index, [&](const char* /*name*/, const auto& /*member*/) { ++members; });
+  return json.IsObject() && !json.HasMember("checksum") && json.MemberCount() <= members;
+}
+
 template <Versioned T>
 Result<T> parse(std::string_view text) {
   rapidjson::Document json;
   if (json.Parse<rapidjson::kParseIterativeFlag>(text.data(), text.size()).HasParseError()) {
     return fail(ErrorKind::damaged, "it is not JSON at byte {}: {}", json.GetErrorOffset(),
                 rapidjson::GetParseError_En(json.GetParseError()));
+  }
+  if (std::same_as<T, IndexMetadata> && !ends_in_checksum(text) && !has_no_checksum(json)) {
+    return fail(ErrorKind::damaged, "its checksum is wrong");
   }
   Reader reader;
   std::uint64_t version = 0;

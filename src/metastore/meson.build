@@ -11,6 +11,7 @@ metastore = declare_dependency(
     'layout.cpp',
     'leases.cpp',
     'snapshot_holds.cpp',
+    'spare.cpp',
     'tags.cpp',
     dependencies: [mapping, storage, dependency('RapidJSON')],
   ),

@@ -32,10 +32,12 @@ def delete(path):
     path.unlink()
 
 
+HARMS = [flip_bytes, cut_short, empty, delete]
+
+
 @pytest.mark.parametrize(
     ("pattern", "harm"),
-    [(pattern, harm) for pattern in ["index.json", "*.split", "*.segment"] for harm in [flip_bytes, cut_short, empty]]
-    + [("*.split", delete), ("*.segment", delete)],
+    [(pattern, harm) for pattern in ["index.json", "*.split", "*.segment"] for harm in HARMS],
 )
 def test_a_damaged_file_fails_the_searches_of_its_index_until_it_is_restored(node, pattern, harm):
     node.ingest("sound", documents(5))

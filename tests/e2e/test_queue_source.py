@@ -131,7 +131,7 @@ def test_a_source_pruned_to_no_shards_works_after_a_restart(index, node, queue, 
     stored = json.loads(file.read_text())
     assert stored["shard_table"]["queue"] == {}
     if entry_is_lost:
-        del stored["shard_table"]["queue"]
+        del stored["shard_table"]["queue"], stored["checksum"]
         file.write_text(json.dumps(stored))
 
     node.start()

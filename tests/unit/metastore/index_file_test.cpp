@@ -2,6 +2,7 @@
 
 #include "metastore/index_file.hpp"
 #include "metastore/index_json.hpp"
+#include "metastore/spare.hpp"
 #include "support/faulty_storage.hpp"
 #include "support/manual_clock.hpp"
 #include "support/seeded_randomness.hpp"
@@ -90,6 +91,40 @@ TEST_CASE_FIXTURE(TwoWriters, "a file that is cut short, gone or of a later form
   CHECK(kind_of(parse_index_json(R"({"format_version":1})")) == ErrorKind::damaged);
   REQUIRE(storage->remove("logs/index.json"));
   CHECK(kind_of(mine.load()) == ErrorKind::damaged);
+}
+
+TEST_CASE_FIXTURE(TwoWriters, "any flipped bit or missing byte of the file is damage") {
+  const std::string whole = text();
+  for (std::size_t place = 0; place < whole.size(); ++place) {
+    REQUIRE(kind_of(parse_index_json(std::string(whole).erase(place, 1))) == ErrorKind::damaged);
+    for (int bit = 0; bit < 8; ++bit) {
+      std::string changed = whole;
+      changed[place] ^= 1 << bit;
+      REQUIRE(kind_of(parse_index_json(changed)) == ErrorKind::damaged);
+    }
+  }
+}
+
+TEST_CASE_FIXTURE(TwoWriters, "a file whose checksum has been taken out is read") {
+  CHECK(parse_index_json(text().substr(0, text().rfind(',')) + "}\n") == stored());
+}
+
+TEST_CASE_FIXTURE(TwoWriters, "a writer that never saw a lost file does not start it anew") {
+  REQUIRE(storage->remove("logs/index.json"));
+  const Result<> created = theirs.commit({CreateIndex{"second"}});
+  REQUIRE(kind_of(created) == ErrorKind::damaged);
+  CHECK(created.error().message == "cannot read logs/index.json: it has gone; run `millrace repair logs`");
+  CHECK(count("index.json") == 0);
+}
+
+TEST_CASE_FIXTURE(TwoWriters, "the spare follows the definition, never goes back, and is no index.json") {
+  const IndexMetadata earlier = stored();
+  REQUIRE(mine.commit({ToggleSource{"queue", false}}));
+  const IndexMetadata defined = stored();
+  REQUIRE(mine.commit({OpenShards{"queue", {"file"}, {"node", "token"}}}));
+  REQUIRE(renew_spare(*storage, "logs", earlier));
+  CHECK(read_spare(*storage, "logs").value() == defined);
+  CHECK(kind_of(parse_index_json(storage->get("logs/spare.json")->bytes)) == ErrorKind::damaged);
 }
 
 }  // namespace
