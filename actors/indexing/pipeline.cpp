@@ -72,9 +72,12 @@ void Pipeline::start(Supervisor& generation) {
 
 void Pipeline::on_failure(const Error& cause) {
   if (is_push()) {
-    const ErrorKind kind = cause.kind == ErrorKind::damaged ? cause.kind : ErrorKind::unavailable;
-    config_.services.catalog.fail_replay(
-        config_.index, {kind, fmt::format("index [{}] cannot replay its log: {}", config_.index, cause.message)});
+    Error failure{ErrorKind::unavailable,
+                  fmt::format("index [{}] cannot replay its log: {}", config_.index, cause.message)};
+    if (cause.kind == ErrorKind::damaged) {
+      failure = {cause.kind, fmt::format("{}; see `millrace verify {}`", failure.message, config_.index)};
+    }
+    config_.services.catalog.fail_replay(config_.index, std::move(failure));
   }
   // The cause may be another node's change, which the next generation must start from.
   self_.ask(config_.metastore, Commit{{metastore::Read{}}}, [](const Result<metastore::MetadataPointer>& /*read*/) {});

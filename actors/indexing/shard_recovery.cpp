@@ -89,8 +89,9 @@ void ShardRecovery::replay_until(std::uint64_t seal) {
       context_.services.pools.io,
       [log = log_, next = to_replay_.front()] { return log.read(next.shard, next.position); },
       self_.or_quit([this, seal](const ingest::Segment& segment) {
-        to_replay_.front().position = segment.end();
-        self_.ask(indexer_, IndexBatch{segment.for_indexer()}, self_.or_quit([this, seal] { replay_until(seal); }));
+        ingest::SourceBatch batch = segment.for_indexer();
+        batch.deltas.front().from = std::exchange(to_replay_.front().position, segment.end());
+        self_.ask(indexer_, IndexBatch{std::move(batch)}, self_.or_quit([this, seal] { replay_until(seal); }));
       }));
 }
 

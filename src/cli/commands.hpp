@@ -8,6 +8,8 @@ namespace millrace::cli {
 Command run_command();
 Command credential_command();
 Command gc_command();
+Command verify_command();
+Command repair_command();
 
 /// In the order of the help.
 inline std::vector<Command> all_commands() {
@@ -15,6 +17,8 @@ inline std::vector<Command> all_commands() {
       run_command(),
       credential_command(),
       gc_command(),
+      verify_command(),
+      repair_command(),
   };
 }
 

@@ -1,10 +1,7 @@
-#include <filesystem>
-
 #include "cli/commands.hpp"
-#include "cli/open_storage.hpp"
 #include "cli/settings.hpp"
+#include "cli/stored_indexes.hpp"
 #include "indexing/garbage.hpp"
-#include "metastore/layout.hpp"
 
 namespace millrace::cli {
 namespace {
@@ -14,37 +11,18 @@ Parameters gc_flags() {
          Parameters{{"--grace", "TIME", "How long replaced splits are kept for running searches [10m]"}};
 }
 
-/// Prints a line for each index. One that fails does not stop the others.
 Result<Exit> collect(const Arguments& arguments, const Program& program) {
   const config::NodeConfig config = TRY(read_settings(arguments, gc_flags()));
-  const std::shared_ptr<Executor> io = program.make_pool(1);
-  const config::StorageLocation location = config.storage_location();
-  if (std::error_code error;
-      location.kind == config::StorageLocation::Kind::folder && !std::filesystem::is_directory(location.path, error)) {
-    return fail(ErrorKind::not_found, "there is no storage at {}", location.path);
-  }
-  const SystemClock clock;
-  SystemRandomness randomness;
-  const OpenStorage opened = TRY(open_storage(location, *io, clock, randomness).map_error(as_failure));
+  const auto indexes = TRY(StoredIndexes::open(config, program));
   const Duration grace = config.indexing.grace;
-
-  std::size_t failures = 0;
-  for (const std::string& index : TRY(opened.storage->list_folders())) {
-    if (!metastore::check_index_name(index)) {
-      continue;
-    }
-    if (const auto swept = indexing::collect_garbage(*opened.storage, index, clock, randomness, grace)) {
-      fmt::print("{}: deleted {} files, {} bytes\n", index, swept->files, swept->bytes);
-    } else {
-      fmt::print(stderr, "{}: {}\n", index, swept.error().message);
-      ++failures;
-    }
-  }
-  TRY(opened.storage->discard_unfinished_puts(grace));
-  if (failures > 0) {
-    return fail(ErrorKind::io, "{} of the indexes could not be collected", failures);
-  }
-  return Exit::success;
+  const Exit exit = TRY(indexes->for_each({}, [&](const std::string& index) -> Result<> {
+    const indexing::Swept swept =
+        TRY(indexing::collect_garbage(indexes->storage(), index, indexes->clock, indexes->randomness, grace));
+    tell_of(index, fmt::format("deleted {} files, {} bytes", swept.files, swept.bytes));
+    return {};
+  }));
+  TRY(indexes->storage().discard_unfinished_puts(grace));
+  return exit;
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "ingest/shard_log.hpp"
 #include "metastore/index_file.hpp"
 #include "metastore/layout.hpp"
+#include "metastore/spare.hpp"
 
 namespace millrace::indexing {
 namespace {
@@ -36,13 +37,14 @@ class Judge {
 
   [[nodiscard]] bool is_garbage(const storage::ListedObject& file) const {
     const std::optional<ingest::SegmentName> segment = ingest::parse_segment_key(file.key);
-    if (segment ? file.size == ingest::seal_size : !file.key.ends_with(metastore::split_suffix)) {
+    const std::optional<std::string> incarnation = incarnation_of(current_.index, file.key);
+    if (!incarnation || (segment && file.size == ingest::seal_size)) {
       return false;
     }
-    if (!file.key.starts_with(current_.prefix())) {
-      return std::ranges::any_of(expired_.incarnations, [&](const std::string& incarnation) {
-        return file.key.starts_with(IndexLocation{current_.index, incarnation}.prefix());
-      });
+    if (incarnation != current_.incarnation) {
+      // A put can land after its incarnation has been collected and forgotten.
+      return !metadata_.retired_incarnations.contains(*incarnation) ||
+             std::ranges::count(expired_.incarnations, *incarnation) > 0;
     }
     if (!segment) {
       return !kept_splits_.contains(file.key);
@@ -64,9 +66,19 @@ Result<std::vector<storage::ListedObject>> list_index_files(storage::Storage& st
   return storage.list(index + '/');
 }
 
+std::optional<std::string> incarnation_of(const std::string& index, const std::string& key) {
+  const std::size_t start = index.size() + 1;
+  const IndexLocation location{index, key.substr(start, key.find('/', start) - start)};
+  const std::string name = key.substr(key.rfind('/') + 1);
+  const bool is_data = ingest::parse_segment_key(key) ? key == location.log_prefix() + name
+                                                      : key == location.split_key(name.substr(0, name.rfind('.')));
+  return is_data ? std::optional(location.incarnation) : std::nullopt;
+}
+
 Result<Swept> sweep(storage::Storage& storage, const std::string& index, std::span<const storage::ListedObject> files,
                     const IndexMetadata& metadata, Time now, Duration grace) {
   TRY(ingest::seal_retired_shards(storage, index, metadata, now));
+  std::ignore = metastore::renew_spare(storage, index, metadata);  // A full disk must not stop the deletions.
   const Judge judge(index, metadata, now - grace);
   Swept swept{judge.expired()};
   std::vector<std::string> garbage;

@@ -27,8 +27,11 @@ struct Swept {
 
 Result<std::vector<storage::ListedObject>> list_index_files(storage::Storage& storage, const std::string& index);
 
-/// Deletes published segments and unrecorded splits, and the splits and incarnations that were given up at least
-/// `grace` ago. Seals stay, and so does whatever it does not recognise.
+/// The incarnation of the split or segment that has this key. Nothing for any other file.
+std::optional<std::string> incarnation_of(const std::string& index, const std::string& key);
+
+/// Renews the spare. Then deletes published segments and unrecorded files, and the splits and incarnations that were
+/// given up at least `grace` ago. Seals stay, and so does whatever it does not recognise.
 Result<Swept> sweep(storage::Storage& storage, const std::string& index, std::span<const storage::ListedObject> files,
                     const metastore::IndexMetadata& metadata, Time now, Duration grace);
 

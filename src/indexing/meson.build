@@ -8,6 +8,7 @@ indexing = declare_dependency(
     'run_schedule.cpp',
     'split_factory.cpp',
     'split_survey.cpp',
+    'stored_split.cpp',
     dependencies: [config, ingest],
   ),
   dependencies: [config, ingest],

@@ -5,6 +5,7 @@
 
 #include "base/overloaded.hpp"
 #include "indexing/split_survey.hpp"
+#include "indexing/stored_split.hpp"
 #include "ingest/partitioning.hpp"
 #include "metastore/index_json.hpp"
 #include "splitindex/writer/split_writer.hpp"
@@ -21,30 +22,6 @@ using splitindex::Split;
 
 /// How many deltas a merged split keeps in its footer.
 constexpr std::size_t inherited_deltas = 64;
-
-/// Lets a merge read a stored split, on a thread that may wait.
-class WaitingFile final : public splitindex::SplitFile {
- public:
-  explicit WaitingFile(std::shared_ptr<const storage::Object> object) : object_(std::move(object)) {}
-
-  Result<bool> try_read(ByteRange range, char* into) const override {
-    TRY(object_->read(range, into));
-    return true;
-  }
-
- private:
-  std::shared_ptr<const storage::Object> object_;
-};
-
-Result<std::shared_ptr<const Split>> open_stored(storage::Storage& storage, const std::string& key, ByteRange footer) {
-  const std::shared_ptr<const storage::Object> object = storage.open(key);
-  Result<std::string> bytes = object->read_bytes(footer);
-  if (!bytes) {
-    return bytes.error().kind == ErrorKind::not_found ? fail(ErrorKind::damaged, "{} is missing", key)
-                                                      : fail(bytes.error());
-  }
-  return Split::open(key, std::move(*bytes), std::make_shared<WaitingFile>(object), nullptr);
-}
 
 /// A split to be written: from batches, or else from other splits.
 class Draft {
@@ -187,8 +164,11 @@ Result<Package> SplitFactory::package(std::span<const Run> runs) const {
   const Gathered gathered(runs);
   Package package{{}, gathered.deltas};
   for (const auto& [partition, parts] : gathered.parts) {
-    package.files.push_back(parts.size() == 1 ? PackagedSplit{parts.front()->metadata, parts.front()->bytes}
-                                              : TRY(TRY(draft_of(*this, parts)).write_to_scratch(package.deltas, {})));
+    // A repair tells the splits of one package by their deltas.
+    const bool is_ready = parts.size() == 1 &&
+                          TRY(metastore::parse_annotation(parts.front()->split->annotation())).deltas == package.deltas;
+    package.files.push_back(is_ready ? PackagedSplit{parts.front()->metadata, parts.front()->bytes}
+                                     : TRY(TRY(draft_of(*this, parts)).write_to_scratch(package.deltas, {})));
   }
   return package;
 }

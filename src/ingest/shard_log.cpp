@@ -70,7 +70,9 @@ Result<std::uint64_t> ShardLog::seal(const PartitionId& shard, Position checkpoi
 Result<Segment> ShardLog::read(const PartitionId& shard, Position position) const {
   const std::string key = key_of({shard, position.offset});
   Segment segment = TRY(load(key));
-  if (shard_id_of(segment.origin) != shard || segment.position != position || segment.batches.empty()) {
+  // A repair leaves a gap in the count of documents.
+  const bool follows = segment.position.offset == position.offset && segment.position.record >= position.record;
+  if (shard_id_of(segment.origin) != shard || !follows || segment.batches.empty()) {
     return fail(ErrorKind::damaged, "{} does not follow the segment before it", key);
   }
   return segment;
@@ -109,7 +111,8 @@ std::map<PartitionId, std::string> abandoned_shards(const metastore::Shards& sha
   };
   std::map<PartitionId, std::string> tokens;
   for (const auto& [id, shard] : shards) {
-    if (shard.holder.node_id == taker.node_id ? shard.holder != taker : peers != nullptr && has_lapsed(shard)) {
+    const bool is_own = shard.holder.node_id == taker.node_id || shard.holder.node_id.empty();
+    if (is_own ? shard.holder != taker : peers != nullptr && has_lapsed(shard)) {
       tokens[id] = shard.holder.token;
     }
   }
