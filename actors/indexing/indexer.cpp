@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "actors/runtime/spawn.hpp"
+#include "actors/runtime/system.hpp"
 #include "indexing/run_schedule.hpp"
 
 namespace millrace::actors {
@@ -23,7 +24,8 @@ class IndexerState {
         config_(context_.config()),
         factory_(context_.split_factory()),
         schedule_(config_),
-        next_id_{ingest::new_origin(services().clock.now(), services().randomness), 0} {}
+        next_id_{ingest::new_origin(services().clock.now(), services().randomness), 0},
+        lag_(board_of(self.system()).meter_lag(context_.location.index, context_.source_id)) {}
 
   void handle(IndexBatch message, Promise<> credit) {
     ingest::SourceBatch& batch = message.batch;
@@ -33,6 +35,7 @@ class IndexerState {
       batch.first_id = next_id_;
       next_id_.sequence += batch.document_count();
     }
+    lag_->receive(schedule_.received() + 1, batch.document_count(), *batch.arrival);
     if (schedule_.add(std::move(batch))) {
       set_deadlines(schedule_.received());
     }
@@ -116,6 +119,7 @@ class IndexerState {
     if (std::optional<std::vector<Run>> runs = schedule_.start_publish(short_of_memory)) {
       self_.ask(packager_, PackageRuns{std::move(*runs)}, self_.or_quit([this] {
         schedule_.finish_publish();
+        lag_->publish_through(schedule_.published());
         advance();
       }));
     }
@@ -138,6 +142,7 @@ class IndexerState {
   indexing::SplitFactory factory_;
   RunSchedule schedule_;
   splitindex::DocumentId next_id_;
+  std::shared_ptr<supervision::LagMeter> lag_;
   std::deque<Promise<>> credits_;
   std::deque<Waiter> refreshes_;
   std::deque<Waiter> flushes_;

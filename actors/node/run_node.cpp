@@ -17,6 +17,9 @@
 #include "api/quickwit/index_routes.hpp"
 #include "api/quickwit/source_routes.hpp"
 #include "api/routes.hpp"
+#include "api/watch/actors_route.hpp"
+#include "api/watch/explore_routes.hpp"
+#include "api/watch/tail_route.hpp"
 #include "cli/data_folder.hpp"
 #include "cli/open_storage.hpp"
 #include "http/server.hpp"
@@ -166,10 +169,15 @@ Result<> run_node(const config::NodeConfig& config, std::string_view version) {
                                                                 .version = std::string(version)});
   api::quickwit::add_source_routes(*router, writes, roots);
   api::add_metrics_route(*router, metrics);
+  api::add_actors_route(*router, board_of(system.get()), services.node_id);
+  api::add_explore_routes(*router);
+  tail::Tails tails;
+  api::add_tail_route(*router, tails);
   api::quickwit::add_index_routes(*router, writes);
   Result<> outcome = loaded.future.get().and_then([&] { return serve(config, router, writes, services, signals); });
 
   gate->stop();
+  tails.stop();
   writes.stop();
   if (opened.session) {
     opened.session->shut_down();

@@ -4,6 +4,7 @@ runtime = declare_dependency(
   include_directories: '../..',
   link_with: static_library(
     'runtime',
+    'backlog.cpp',
     'error.cpp',
     'gather.cpp',
     'messaging.cpp',
@@ -11,7 +12,7 @@ runtime = declare_dependency(
     'system.cpp',
     'worker_pools.cpp',
     include_directories: '../..',
-    dependencies: [base, caf],
+    dependencies: [base, caf, supervision],
   ),
-  dependencies: [base, caf],
+  dependencies: [base, caf, supervision],
 )

@@ -5,8 +5,10 @@
 #include <caf/send.hpp>
 #include <exception>
 #include <functional>
+#include <memory>
 #include <utility>
 
+#include "actors/runtime/backlog.hpp"
 #include "actors/runtime/error.hpp"
 #include "actors/runtime/protocol.hpp"
 #include "base/clock.hpp"
@@ -29,19 +31,25 @@ void stop(const caf::actor& actor);
 template <class T = void>
 class Promise {
  public:
-  explicit Promise(caf::response_promise promise) : promise_(std::move(promise)) {}
+  Promise(caf::response_promise promise, std::shared_ptr<Debt> debt)
+      : promise_(std::move(promise)), debt_(std::move(debt)) {}
 
-  void deliver(Result<T> reply) const { promise_.deliver(Local<Result<T>>{std::move(reply)}); }
+  void deliver(Result<T> reply) const {
+    debt_->settle();
+    promise_.deliver(Local<Result<T>>{std::move(reply)});
+  }
 
   /// Leaves it to another actor to reply.
   template <class Handle, Request Message>
     requires std::same_as<typename Message::Reply, T>
   void delegate(const Handle& receiver, Message message) const {
+    debt_->settle();
     promise_.delegate(receiver, Local<Message>{std::move(message)});
   }
 
  private:
   mutable caf::response_promise promise_;
+  std::shared_ptr<Debt> debt_;
 };
 
 /// Code that an actor sends to itself, to go on after a wait.

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <caf/actor_system.hpp>
-#include <caf/event_based_actor.hpp>
 #include <optional>
 #include <string>
 #include <utility>
 
+#include "actors/runtime/backlog.hpp"
 #include "actors/runtime/messaging.hpp"
 #include "actors/runtime/protocol.hpp"
 
@@ -18,10 +18,10 @@ class Host;
 
 template <class... Messages, class... Replies, class State, class Config>
 class Host<caf::typed_actor<caf::typed_mpi<caf::detail::type_list<Local<Messages>>, Replies>...>, State, Config> final
-    : public caf::event_based_actor {
+    : public BackloggedActor {
  public:
   Host(caf::actor_config& settings, std::string name, Config config)
-      : event_based_actor(settings), name_(std::move(name)), config_(std::move(config)) {}
+      : BackloggedActor(settings), name_(std::move(name)), config_(std::move(config)) {}
 
   [[nodiscard]] const char* name() const override { return name_.c_str(); }
 
@@ -38,7 +38,8 @@ class Host<caf::typed_actor<caf::typed_mpi<caf::detail::type_list<Local<Messages
   auto handler() {
     return [this](Local<Message>& message) {
       if constexpr (Request<Message>) {
-        state_->handle(std::move(message.value), Promise<typename Message::Reply>(make_response_promise()));
+        state_->handle(std::move(message.value),
+                       Promise<typename Message::Reply>(make_response_promise(), owe_reply()));
         return caf::delegated<void>();
       } else {
         state_->handle(std::move(message.value));

@@ -4,6 +4,9 @@
 #include <map>
 #include <optional>
 
+#include "actors/runtime/backlog.hpp"
+#include "actors/runtime/system.hpp"
+
 namespace millrace::actors {
 namespace {
 
@@ -24,7 +27,10 @@ struct Supervisor::State {
     Error cause;
   };
 
-  explicit State(Config config) : config(std::move(config)) {}
+  State(Config config, supervision::Board& board) : config(std::move(config)), board(board) {}
+  State(const State&) = delete;
+  State& operator=(const State&) = delete;
+  ~State() { board.remove(this); }
 
   [[nodiscard]] Log::Fields fields(std::string_view path, const Log::Fields& more = {}) const {
     Log::Fields all{{"actor", path}};
@@ -39,6 +45,11 @@ struct Supervisor::State {
     return all;
   }
 
+  void report_stop(const std::string& path, const std::string& reason) const {
+    config.log.info("actor stopped", fields(path, {{"reason", reason}}));
+    board.stopped(this, path, reason);
+  }
+
   void stop_children() {
     stop_source.request_stop();
     for (const auto& [path, child] : children) {
@@ -47,6 +58,7 @@ struct Supervisor::State {
   }
 
   Config config;
+  supervision::Board& board;
   std::uint64_t generation = 0;
   std::chrono::steady_clock::time_point started_at;
   std::chrono::milliseconds delay = first_delay;
@@ -55,14 +67,15 @@ struct Supervisor::State {
   std::optional<Failure> failure;
 };
 
-Supervisor::Supervisor(Self self, Config config) : self_(self), state_(std::make_shared<State>(std::move(config))) {
+Supervisor::Supervisor(Self self, Config config)
+    : self_(self), state_(std::make_shared<State>(std::move(config), board_of(self.system()))) {
   start_generation();
 }
 
 Supervisor::~Supervisor() {
   state_->stop_children();
   for (const auto& [path, child] : state_->children) {
-    state_->config.log.info("actor stopped", state_->fields(path, {{"reason", "it is no longer needed"}}));
+    state_->report_stop(path, "it is no longer needed");
   }
 }
 
@@ -83,6 +96,9 @@ std::string Supervisor::path_of(std::string_view role) const {
 
 void Supervisor::adopt(std::string path, const caf::actor& child) {
   state_->config.log.info("actor started", state_->fields(path));
+  const auto& actor = dynamic_cast<const BackloggedActor&>(*caf::actor_cast<caf::abstract_actor*>(child));
+  state_->board.started(state_.get(), {path, state_->config.index, state_->config.source, state_->generation},
+                        actor.backlog_gauge());
   const auto tell_exit = self_.callback([this, path, alive = std::weak_ptr(state_)](const Error& reason) {
     if (!alive.expired()) {
       on_exit(path, reason);
@@ -111,8 +127,9 @@ void Supervisor::on_exit(const std::string& path, const Error& reason) {
   }
   if (failed) {
     state.config.log.error("actor failed", state.fields(path, {{"reason", reason.message}}));
+    state.board.failed(&state, path, reason.message);
   } else {
-    state.config.log.info("actor stopped", state.fields(path, {{"reason", "its generation has ended"}}));
+    state.report_stop(path, "its generation has ended");
   }
   if (state.children.empty()) {
     schedule_restart();
@@ -128,6 +145,7 @@ void Supervisor::schedule_restart() {
   const auto delay = std::exchange(state.delay, std::min(2 * state.delay, longest_delay));
   const auto delay_ms = static_cast<std::uint64_t>(delay.count());
   state.config.log.warning("actor restarting", state.fields(path, {{"reason", cause.message}, {"delay_ms", delay_ms}}));
+  state.board.restarting(&state, path, cause.message);
   state.config.metrics.count(restarts, {{"actor", path}});
   self_.after(delay, [this, alive = std::weak_ptr(state_)] {
     if (!alive.expired()) {

@@ -14,8 +14,8 @@
 
 namespace millrace::actors {
 
-/// Keeps a group of actors alive as one generation, and writes the supervision log. When any of them ends, it stops the
-/// rest, waits until all have gone and a back-off has passed, and starts the next generation.
+/// Keeps a group of actors alive as one generation, and reports to the supervision log and the board. When any of them
+/// ends, it stops the rest, waits until all have gone and a back-off has passed, and starts the next generation.
 ///
 /// It is part of the state of the actor that it is given, and only that actor may use it.
 class Supervisor {

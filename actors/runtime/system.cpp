@@ -20,6 +20,10 @@ caf::actor_system_config& configure(caf::actor_system_config& config, Scheduling
 
 }  // namespace
 
+supervision::Board& board_of(const caf::actor_system& system) {
+  return dynamic_cast<const SystemConfig&>(system.config()).board;
+}
+
 ActorSystem::ActorSystem(Scheduling scheduling) : system_(configure(config_, scheduling)) {}
 
 }  // namespace millrace::actors

@@ -4,12 +4,23 @@
 #include <caf/actor_system_config.hpp>
 #include <cstdint>
 
+#include "supervision/board.hpp"
+
 namespace millrace::actors {
 
 enum class Scheduling : std::uint8_t {
   threads,  ///< On a few threads that share one queue, and sleep when it is empty.
   manual,   ///< One message at a time, on virtual time, as the caller drives CAF's test coordinator.
 };
+
+/// CAF's way to give every actor of a system the same objects.
+struct SystemConfig : caf::actor_system_config {
+  SystemClock clock;
+  mutable supervision::Board board{clock};
+};
+
+/// What the supervisors of an `ActorSystem` report to.
+supervision::Board& board_of(const caf::actor_system& system);
 
 /// A CAF actor system. Its destructor waits for every actor to stop.
 class ActorSystem {
@@ -19,7 +30,7 @@ class ActorSystem {
   caf::actor_system& get() { return system_; }
 
  private:
-  caf::actor_system_config config_;
+  SystemConfig config_;
   caf::actor_system system_;
 };
 

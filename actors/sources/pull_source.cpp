@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "actors/runtime/spawn.hpp"
+#include "actors/runtime/system.hpp"
 #include "sources/chunk_parser.hpp"
 #include "sources/feed.hpp"
 #include "sources/reading.hpp"
@@ -79,8 +80,13 @@ class PullSourceState {
 
   std::shared_ptr<sources::Feed> make_feed() {
     const std::size_t window = (std::min(core_count(), max_parsers) + 1) * sources::chunk_bytes;
-    sources::FeedConfig config{
-        sender_, std::make_unique<Mailbox>(*this), window, readers_.get_token(), services().log, services().metrics};
+    sources::FeedConfig config{sender_,
+                               std::make_unique<Mailbox>(*this),
+                               window,
+                               readers_.get_token(),
+                               services().log,
+                               services().metrics,
+                               board_of(self_.system()).meter_lag(sender_.index, sender_.source_id)};
     return std::make_shared<sources::Feed>(std::move(config),
                                            sources::Ledger(context_.source_id, context_.holder, context_.metadata));
   }

@@ -12,16 +12,6 @@ namespace {
 using SchemaPointer = std::shared_ptr<const query::Schema>;
 using Findings = std::vector<splitindex::AggregationResult>;
 
-/// The one place that says which schema an index has.
-SchemaPointer schema_of(const metastore::Catalog& catalog, std::string_view index) {
-  static const SchemaPointer plain = query::unmapped_schema(metastore::IndexSettings().time_fields());
-  const auto metadata = catalog.metadata(index);
-  if (!metadata || ((*metadata)->settings.mapping.is_empty() && !(*metadata)->settings.timestamp_field)) {
-    return plain;
-  }
-  return std::make_shared<mapping::MappedSchema>((*metadata)->settings.mapping, (*metadata)->settings.time_fields());
-}
-
 struct Plan {
   search::Search search;
   std::optional<search::Search> aggregating;  ///< Runs first, where aggregations have a query of their own.
@@ -182,6 +172,15 @@ void run(Call& call, Plan plan, Callback<Answer> done) {
 }
 
 }  // namespace
+
+SchemaPointer schema_of(const metastore::Catalog& catalog, std::string_view index) {
+  static const SchemaPointer plain = query::unmapped_schema(metastore::IndexSettings().time_fields());
+  const auto metadata = catalog.metadata(index);
+  if (!metadata || ((*metadata)->settings.mapping.is_empty() && !(*metadata)->settings.timestamp_field)) {
+    return plain;
+  }
+  return std::make_shared<mapping::MappedSchema>((*metadata)->settings.mapping, (*metadata)->settings.time_fields());
+}
 
 void answer(Call& call, SearchOrder order, Callback<Answer> done) {
   const absl::Time now = absl::FromChrono(call.services.clock.now());

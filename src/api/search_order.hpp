@@ -11,6 +11,9 @@
 
 namespace millrace::api {
 
+/// The one place that says which schema an index has.
+std::shared_ptr<const query::Schema> schema_of(const metastore::Catalog& catalog, std::string_view index);
+
 /// A search as a front end gives it.
 struct SearchOrder {
   std::vector<search::Target> targets;

@@ -11,7 +11,7 @@ using metastore::MetadataPointer;
 
 constexpr Metric read_bytes{"millrace_source_read_bytes_total", "Bytes that a source has read, after decompression."};
 constexpr Metric lag_offsets{"millrace_source_lag_offsets",
-                             "Offsets of a Kafka partition of this node that are not yet published."};
+                             "Unpublished offsets of a Kafka partition, or unread bytes of a file."};
 
 /// Keeps a stream of tiny chunks from filling a mailbox.
 constexpr std::size_t chunk_overhead = 32 << 10;
@@ -122,6 +122,7 @@ void Feed::report_lag(const std::string& partition, std::uint64_t lag) {
   Metrics::Labels labels = config_.sender.labels();
   labels["partition"] = partition;
   config_.metrics.set(lag_offsets, labels, static_cast<double>(lag));
+  config_.lag->set_offsets(partition, lag);
 }
 
 void Feed::warn(std::string_view event, std::string_view reason) {

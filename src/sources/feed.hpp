@@ -13,6 +13,7 @@
 #include "sources/dead_letters.hpp"
 #include "sources/ledger.hpp"
 #include "sources/reader.hpp"
+#include "supervision/lag.hpp"
 
 namespace millrace::sources {
 
@@ -36,6 +37,7 @@ struct FeedConfig {
   std::stop_token stop;
   const Log& log;
   Metrics& metrics;
+  std::shared_ptr<supervision::LagMeter> lag;
 };
 
 /// The outlet that all readers of one pipeline share. Thread-safe. Make it with `std::make_shared`.

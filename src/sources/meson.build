@@ -28,11 +28,12 @@ sources = declare_dependency(
       query,
       rdkafka,
       s3,
+      supervision,
       dependency('libzstd'),
       dependency('RapidJSON'),
       dependency('simdjson'),
       dependency('zlib'),
     ],
   ),
-  dependencies: [ingest, query],
+  dependencies: [ingest, query, supervision],
 )

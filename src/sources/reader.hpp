@@ -53,7 +53,7 @@ class Outlet {
   /// Forgets finished partitions: those older than `age`, then the oldest beyond `count`.
   virtual Result<> prune(Duration age, std::uint64_t count) = 0;
 
-  /// How many offsets of a partition are not yet published.
+  /// How many offsets of a Kafka partition are not yet published, or how many stored bytes of a file not yet read.
   virtual void report_lag(const std::string& partition, std::uint64_t lag) = 0;
 
   /// Logs trouble that the reader can go on from.

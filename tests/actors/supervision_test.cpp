@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "actors/runtime/system.hpp"
 #include "support/test_node.hpp"
 
 namespace millrace::testing {
@@ -35,6 +36,13 @@ class Ledger {
 };
 
 void ignore_outcome(const Result<>& /*outcome*/) {}
+
+supervision::ActorStatus status_of(TestNode& node, std::string_view path) {
+  const std::vector<supervision::ActorStatus> all = actors::board_of(node.actors.system()).actors();
+  const auto found = std::ranges::find(all, path, &supervision::ActorStatus::path);
+  REQUIRE(found != all.end());
+  return *found;
+}
 
 TEST_CASE("each actor fails in turn, at every step of a write, a publish and a merge") {
   for (const std::string actor :
@@ -100,6 +108,56 @@ TEST_CASE("the log tells the story of a restart, and the delay doubles until a g
   restart(100ms);
   CHECK(node.logged("delay_ms=100") == 1);
   CHECK(node.metrics.text().find("millrace_actor_restarts_total{actor=\"logs/_push/indexer\"} 4") != std::string::npos);
+}
+
+TEST_CASE("the board shows which actor failed and why, until its group is no longer needed") {
+  using enum supervision::ActorState;
+  World world;
+  TestNode node(world);
+  REQUIRE(node.write("logs", 0, 1));
+  REQUIRE(node.actors.kill("logs/_push/indexer"));
+  node.actors.advance(1ms);
+  CHECK(status_of(node, "logs/_push/indexer").state == restarting);
+  CHECK(status_of(node, "logs/_push/source").state == stopped);
+  CHECK(status_of(node, "logs/janitor").state == running);
+
+  node.actors.advance(1min);
+  const supervision::ActorStatus indexer = status_of(node, "logs/_push/indexer");
+  CHECK(indexer.state == running);
+  CHECK(indexer.generation == 2);
+  CHECK(indexer.restarts == 1);
+  CHECK(indexer.last_error == "the actor was killed");
+  CHECK(status_of(node, "logs/_push/source").restarts == 0);
+
+  const supervision::Board& board = actors::board_of(node.actors.system());
+  const std::size_t actor_count = board.actors().size();
+  for (int round = 0; round < 20; ++round) {
+    REQUIRE(node.actors.kill("logs/supervisor"));
+    node.actors.advance(1min);
+  }
+  CHECK(board.actors().size() == actor_count);
+  const std::vector<supervision::Event> events = board.events();
+  CHECK(events.size() == supervision::Board::kept_events);
+  CHECK(events.front().name == "actor failed");
+  CHECK(events.front().actor == "logs/_push/indexer");
+}
+
+TEST_CASE("a backlog counts the messages that wait and the replies that are owed") {
+  World world;
+  TestNode node(world);
+  REQUIRE(node.write("logs", 0, 1));
+  const Pending<> drained;
+  node.writes->drain(drained.callback());
+  std::uint64_t most_owed_by_packager = 0;
+  while (!drained.is_done() && node.actors.step()) {
+    most_owed_by_packager = std::max(most_owed_by_packager, status_of(node, "logs/_push/packager").backlog);
+  }
+  CHECK(most_owed_by_packager == 2);  // The request to package, and the outcome of that work.
+  node.actors.advance(1min);
+  for (const supervision::ActorStatus& actor : actors::board_of(node.actors.system()).actors()) {
+    CAPTURE(actor.path);
+    CHECK(actor.backlog == 0);
+  }
 }
 
 TEST_CASE("a failure of the root is reported") {

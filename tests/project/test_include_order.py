@@ -6,7 +6,10 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
-SOURCE_FOLDERS = "proto config storage query access mapping metastore ingest indexing repair sources search cluster http api cli ui".split()
+SOURCE_FOLDERS = """
+    proto config supervision storage query access mapping metastore ingest indexing repair sources search tail cluster
+    http api cli ui
+""".split()
 
 # Each layer may include itself and those before it.
 LAYERS = ["subprojects/base", "subprojects/splitindex", *(f"src/{folder}" for folder in SOURCE_FOLDERS), "actors"]

@@ -52,6 +52,8 @@ class StoredStream final : public ByteStream {
     return bytes;
   }
 
+  [[nodiscard]] std::uint64_t unread_bytes() const override { return size_ - position_; }
+
  private:
   ReadRange file_;
   std::uint64_t size_;
@@ -144,6 +146,8 @@ class PackedStream final : public ByteStream {
     }
     return fail(ErrorKind::damaged, "the {} data cannot be unpacked: {}", Codec::name, error_);
   }
+
+  [[nodiscard]] std::uint64_t unread_bytes() const override { return stored_->unread_bytes(); }
 
  private:
   std::unique_ptr<StoredStream> stored_;

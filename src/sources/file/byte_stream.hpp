@@ -21,6 +21,9 @@ class ByteStream {
 
   /// Passes over as many of these bytes as it can without reading them, and gives how many.
   virtual std::uint64_t jump(std::uint64_t /*bytes*/) { return 0; }
+
+  /// Of the file as it is stored, packed or not.
+  [[nodiscard]] virtual std::uint64_t unread_bytes() const = 0;
 };
 
 /// Unpacks gzip and zstd, of any number of members, which it knows by their first bytes and not by a name.

@@ -11,6 +11,7 @@ Result<Reading> FileReader::step() {
   }
   Chunk chunk = TRY(lines_->next());
   const bool finished = chunk.to.finished;
+  outlet_.report_lag(chunk.partition, finished ? 0 : lines_->unread_bytes());
   outlet_.push(std::move(chunk));
   if (!finished) {
     return Reading::goes_on;

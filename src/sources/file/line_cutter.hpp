@@ -22,6 +22,8 @@ class LineCutter {
   /// with a dead letter. Not to be called after a failure or the last chunk.
   Result<Chunk> next();
 
+  [[nodiscard]] std::uint64_t unread_bytes() const { return stream_->unread_bytes(); }
+
   /// A last chunk, for a file whose rest will never be read.
   static Chunk give_up(std::string partition, std::uint64_t from, std::string reason);
 

@@ -1,0 +1,30 @@
+#include "actors/runtime/backlog.hpp"
+
+#include <utility>
+
+namespace millrace::actors {
+
+void Debt::settle() {
+  if (const Backlog backlog = std::move(backlog_)) {
+    --*backlog;
+  }
+}
+
+void BackloggedActor::enqueue(caf::mailbox_element_ptr message, caf::execution_unit* host) {
+  ++*backlog_;
+  event_based_actor::enqueue(std::move(message), host);
+}
+
+caf::invoke_message_result BackloggedActor::consume(caf::mailbox_element& message) {
+  const caf::invoke_message_result result = event_based_actor::consume(message);
+  if (result != caf::invoke_message_result::skipped) {
+    --*backlog_;
+  }
+  return result;
+}
+
+std::function<std::uint64_t()> BackloggedActor::backlog_gauge() const {
+  return [backlog = backlog_] { return backlog->load(); };
+}
+
+}  // namespace millrace::actors
