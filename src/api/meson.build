@@ -1,3 +1,5 @@
+subdir('openapi')
+
 api = declare_dependency(
   link_with: static_library(
     'api',
@@ -54,6 +56,7 @@ api = declare_dependency(
     'watch/explore_routes.cpp',
     'watch/query_text.cpp',
     'watch/tail_route.cpp',
+    openapi_sources,
     dependencies: [
       config,
       http,

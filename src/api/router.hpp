@@ -22,7 +22,7 @@ using Endpoint = std::function<Result<>(Call&)>;
 /// Of two patterns that fit, the one that is first to have a plain segment where the other has a name wins.
 ///
 /// `need` is checked before the endpoint runs; `Call` tells what is left to it. `summary` is the route's line in the
-/// OpenAPI description, such as "Count the documents that match".
+/// OpenAPI description, such as "Count the documents that match", under which openapi/description.yaml has the rest.
 class Router final : public http::Handler {
  public:
   struct Route {

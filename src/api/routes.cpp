@@ -7,6 +7,7 @@ namespace millrace::api {
 std::shared_ptr<Router> make_router(Services services) {
   auto router = std::make_shared<Router>(std::move(services));
   add_node_routes(*router);
+  add_openapi_route(*router);
   add_delete_routes(*router);
   add_template_routes(*router);
   elastic::add_alias_routes(*router);

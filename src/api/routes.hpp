@@ -10,6 +10,7 @@ namespace millrace::api {
 /// The handler for `http::Server`, with the routes below. Those that need more than `Services` can be added to it.
 std::shared_ptr<Router> make_router(Services services);
 
+void add_openapi_route(Router& router);
 void add_delete_routes(Router& router);
 void add_node_routes(Router& router);
 void add_template_routes(Router& router);

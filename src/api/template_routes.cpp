@@ -105,12 +105,13 @@ Result<> get_quickwit(Call& call) {
 }  // namespace
 
 void add_template_routes(Router& router) {
-  for (const auto& [path, kind] : {std::pair<std::string, TemplateKind>("_index_template", TemplateKind::composable),
-                                   {"_component_template", TemplateKind::component},
-                                   {"_template", TemplateKind::legacy}}) {
+  using Family = std::tuple<std::string, TemplateKind, std::string>;
+  for (const auto& [path, kind, noun] : {Family("_index_template", TemplateKind::composable, "an index template"),
+                                         {"_component_template", TemplateKind::component, "a component template"},
+                                         {"_template", TemplateKind::legacy, "a legacy template"}}) {
     router.elastic("GET", path, Need::read_all, "Get templates", std::bind_front(get_elastic, kind));
     router.elastic("GET", path + "/{name}", Need::read_all, "Get templates", std::bind_front(get_elastic, kind));
-    router.elastic("PUT POST", path + "/{name}", Need::admin_all, "Create or replace a template",
+    router.elastic("PUT POST", path + "/{name}", Need::admin_all, "Create or replace " + noun,
                    std::bind_front(put_elastic, kind));
     router.elastic("DELETE", path + "/{name}", Need::admin_all, "Delete templates", std::bind_front(remove, kind));
   }

@@ -177,8 +177,8 @@ void add_paging_routes(Router& router, const std::shared_ptr<SearchContexts>& co
   add("POST", "{index}/_pit", "Open a point in time", open_point_in_time<false>);
   add("DELETE", "_pit", "Close points in time", close<false>);
   add("POST", "{index}/_search/point_in_time", "Open a point in time", open_point_in_time<true>);
-  add("DELETE", "_search/point_in_time", "Close points in time", close_as_opensearch);
-  add("DELETE", "_search/point_in_time/{id}", "Close points in time", close_as_opensearch);
+  add("DELETE", "_search/point_in_time", "Close points in time, as in OpenSearch", close_as_opensearch);
+  add("DELETE", "_search/point_in_time/{id}", "Close points in time, as in OpenSearch", close_as_opensearch);
 }
 
 }  // namespace millrace::api::elastic
