@@ -13,7 +13,11 @@ splitindex = subproject('splitindex').get_variable('splitindex')
 subdir('src')
 subdir('actors')
 
-executable('millrace', dependencies: [program, cpp.find_library('mimalloc')])
+executable('millrace', dependencies: [program, cpp.find_library('mimalloc')], install: true)
+
+manual = get_option('datadir') / 'doc/millrace'
+install_data('README.md', 'CHANGELOG.md', install_dir: manual)
+install_subdir('docs', install_dir: manual)
 
 subdir('scripts/bench')
 subdir('tests')
