@@ -12,6 +12,9 @@ using metastore::MetadataPointer;
 /// How long after a failure it tries again, and how often the compactor looks for splits that have aged.
 constexpr std::chrono::minutes review_interval{1};
 
+constexpr Metric merges{"millrace_merges_total", "Merges that have ended, by their outcome."};
+constexpr Metric merge_seconds{"millrace_merge_seconds_total", "Time from the planning of merges to their ends."};
+
 class MergePlannerState {
  public:
   MergePlannerState(Self self, MergePlannerConfig config)
@@ -78,13 +81,22 @@ class MergePlannerState {
       return;
     }
     merging_ = true;
-    self_.ask(executor_, MergeSplits{parents}, [this, parents](const Result<>& merged) {
+    const Time start = context_.services.clock.now();
+    self_.ask(executor_, MergeSplits{parents}, [this, parents, start](const Result<>& merged) {
+      count_merge(merged, context_.services.clock.now() - start);
       if (merged || merged.error().kind == ErrorKind::conflict) {
         resume_planning();
       } else {
         recover(parents, merged.error());
       }
     });
+  }
+
+  void count_merge(const Result<>& merged, Duration time) const {
+    Metrics::Labels labels = context_.labels();
+    context_.services.metrics.count(merge_seconds, labels, std::chrono::duration<double>(time).count());
+    labels["outcome"] = merged ? "published" : merged.error().kind == ErrorKind::conflict ? "overtaken" : "failed";
+    context_.services.metrics.count(merges, labels);
   }
 
   void recover(const std::vector<metastore::SplitMetadata>& parents, const Error& cause) {

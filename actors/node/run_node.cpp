@@ -116,11 +116,12 @@ Result<> run_node(const config::NodeConfig& config, std::string_view version) {
   WorkerPools pools;
   const cli::OpenStorage opened =
       TRY(cli::open_storage(config.storage_location(), pools.executors().io, clock, randomness));
+  storage::MeteredStorage storage(*opened.storage);
   metastore::Catalog catalog;
   Metrics metrics;
   const Services services{.node_id = folder.node_id,
                           .config = config.indexing,
-                          .storage = *opened.storage,
+                          .storage = storage,
                           .catalog = catalog,
                           .pools = pools.executors(),
                           .clock = clock,
@@ -168,7 +169,7 @@ Result<> run_node(const config::NodeConfig& config, std::string_view version) {
                                                                 .gate = *gate,
                                                                 .version = std::string(version)});
   api::quickwit::add_source_routes(*router, writes, roots);
-  api::add_metrics_route(*router, metrics);
+  api::add_metrics_route(*router, storage, *services.page_cache);
   api::add_actors_route(*router, board_of(system.get()), services.node_id);
   api::add_explore_routes(*router);
   tail::Tails tails;

@@ -43,6 +43,8 @@ class SearchActors final : public search::SearchService {
     return {counts_.begin(), counts_.end()};
   }
 
+  [[nodiscard]] CacheUsage footer_usage() const override { return resources_.splits.usage(); }
+
  private:
   void count(std::span<const search::Target> targets) {
     const std::scoped_lock lock(mutex_);

@@ -13,8 +13,6 @@ namespace {
 
 using query::Json;
 
-constexpr Metric denied_requests{"millrace_denied_requests_total", "Requests refused for who sent them."};
-
 Json as_object(http::Target& target) {
   Json object{Json::Kind::object, "the URL"};
   for (auto& [name, value] : target.parameters) {
@@ -153,9 +151,6 @@ void Call::send(http::Response response) {
 }
 
 void Call::refuse(const Refusal& refusal) {
-  if (refusal.status == 401 || refusal.status == 403) {
-    services.metrics.count(denied_requests, {{"status", std::to_string(refusal.status)}});
-  }
   if (refusal.status == 401) {
     set_header("WWW-Authenticate", challenge_for(request));
   }

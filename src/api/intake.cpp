@@ -18,6 +18,9 @@ namespace {
 
 static_assert(http::Body::padding >= splitindex::json_padding);
 
+constexpr Metric received_bytes{"millrace_received_bytes_total", "Size of the bodies of documents, once decoded."};
+constexpr Metric rejected_documents{"millrace_rejected_documents_total", "Documents that a reply gave as failed."};
+
 /// Smaller batches cost the indexer more than parsing them side by side saves.
 constexpr std::size_t least_part_bytes = 1 << 20;
 
@@ -47,6 +50,7 @@ class IntakeRun : public std::enable_shared_from_this<IntakeRun> {
 
   Result<> start() {
     body_ = TRY(call_->request.take_plain_body(max_intake_bytes));
+    call_->services.metrics.count(received_bytes, {}, static_cast<double>(body_.text().size()));
     tl::expected<Intake, Refusal> intake = steps_.read(body_.text());
     if (!intake) {
       call_->refuse(intake.error());
@@ -272,6 +276,9 @@ class IntakeRun : public std::enable_shared_from_this<IntakeRun> {
     if (!intake_.documents.empty() && std::ranges::all_of(intake_.documents, is_deferred)) {
       return fail(*intake_.documents.front().failure);
     }
+    const auto rejected =
+        std::ranges::count_if(intake_.documents, [](const auto& one) { return one.failure != nullptr; });
+    call_->services.metrics.count(rejected_documents, {}, static_cast<double>(rejected));
     steps_.reply(*call_, intake_);
     return {};
   }

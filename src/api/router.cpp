@@ -2,6 +2,7 @@
 
 #include <absl/strings/str_join.h>
 #include <absl/strings/str_split.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <optional>
@@ -15,6 +16,21 @@ namespace millrace::api {
 namespace {
 
 using Segments = std::vector<std::string>;
+
+constexpr Metric request_count{"millrace_http_requests_total", "Replies, by their route and status."};
+constexpr Metric request_seconds{"millrace_http_seconds_total", "Time from the ends of requests to their replies."};
+
+/// `route` is a pattern, since the paths that clients choose would make series without end.
+http::Responder counted(Metrics& metrics, std::string route, http::Responder respond) {
+  return [&metrics, route = std::move(route), respond = std::move(respond),
+          start = std::chrono::steady_clock::now()](http::Response response) {
+    const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
+    const std::uint16_t status = response.status;
+    respond(std::move(response));
+    metrics.count(request_count, {{"route", route}, {"status", std::to_string(status)}});
+    metrics.count(request_seconds, {{"route", route}}, time.count());
+  };
+}
 
 bool is_name(const std::string& segment) {
   return segment.starts_with('{');
@@ -107,6 +123,8 @@ void Router::admit(http::Request request, http::Responder respond,
   std::optional<Refusal> refused = found ? check_media_type(request) : no_route(request, *target);
   const Dialect dialect = found ? route->dialect : dialect_of(target->segments);
   PathArguments path = found ? arguments(route->segments, target->segments) : PathArguments();
+  respond =
+      counted(services_.metrics, found ? fmt::format("/{}", fmt::join(route->segments, "/")) : "", std::move(respond));
   const auto call = std::make_shared<Call>(services_, dialect, std::move(request), std::move(*target), std::move(path),
                                            std::move(respond));
   auto go_on = [call, route, refused = std::move(refused), next = std::move(next)](const Gate::Verdict& caller) {
@@ -142,6 +160,7 @@ http::Response Router::refusal(const Error& error) const {
   } else if (error.kind == ErrorKind::timed_out) {
     refused.status = 408;  // It is the client that was slow.
   }
+  services_.metrics.count(request_count, {{"route", ""}, {"status", std::to_string(refused.status)}});
   return make_response(refused.status, "application/json",
                        json_object([&](JsonWriter& json) { refused.write_members(Dialect::elastic, json); }));
 }

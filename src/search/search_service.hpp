@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/cache_usage.hpp"
 #include "base/clock.hpp"
 #include "base/completion.hpp"
 #include "metastore/catalog.hpp"
@@ -89,6 +90,9 @@ class SearchService {
 
   /// How many searches each index has had since the node started.
   [[nodiscard]] virtual std::map<std::string, std::uint64_t> search_counts() const = 0;
+
+  /// Of the cache of open splits.
+  [[nodiscard]] virtual CacheUsage footer_usage() const = 0;
 };
 
 }  // namespace millrace::search

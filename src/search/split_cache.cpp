@@ -50,12 +50,19 @@ void SplitCache::open(const metastore::PublishedSplit& split, Executor& pool, co
   read_round(*object, {&split.footer, 1}, pool, reads, std::move(with_footer));
 }
 
+CacheUsage SplitCache::usage() const {
+  const std::scoped_lock lock(mutex_);
+  return {hits_, misses_, bytes_};
+}
+
 OpenSplit SplitCache::find(const std::string& key) {
   const std::scoped_lock lock(mutex_);
   const auto found = places_.find(key);
   if (found == places_.end()) {
+    ++misses_;
     return {};
   }
+  ++hits_;
   entries_.splice(entries_.begin(), entries_, found->second);
   return found->second->open;
 }

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <unordered_map>
 
+#include "base/cache_usage.hpp"
 #include "base/completion.hpp"
 #include "base/executor.hpp"
 #include "metastore/catalog.hpp"
@@ -35,6 +36,8 @@ class SplitCache {
   using Opened = std::function<void(Result<OpenSplit>, const ReadMeter&)>;
   void open(const metastore::PublishedSplit& split, Executor& pool, const ReadMeter& reads, const Opened& done);
 
+  [[nodiscard]] CacheUsage usage() const;
+
  private:
   struct Entry {
     std::string key;
@@ -48,10 +51,12 @@ class SplitCache {
   const std::shared_ptr<splitindex::PageCache> pages_;
   const std::size_t capacity_bytes_;
 
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
   std::list<Entry> entries_;  ///< The most recently used first.
   std::unordered_map<std::string_view, std::list<Entry>::iterator> places_;
   std::size_t bytes_ = 0;
+  std::uint64_t hits_ = 0;
+  std::uint64_t misses_ = 0;
 };
 
 }  // namespace millrace::search

@@ -6,6 +6,7 @@ storage = declare_dependency(
     'file.cpp',
     'folder_storage.cpp',
     'memory_storage.cpp',
+    'metered_storage.cpp',
     'scratch_file.cpp',
     'storage.cpp',
     include_directories: '..',

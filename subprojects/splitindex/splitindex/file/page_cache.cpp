@@ -16,6 +16,7 @@ class PageCache::Shard {
 
   Page find(Place place) {
     const std::scoped_lock lock(mutex_);
+    ++lookups_;
     const auto pages = splits_.find(place.split);
     if (pages == splits_.end()) {
       return {};
@@ -24,6 +25,7 @@ class PageCache::Shard {
     if (found == pages->second.end()) {
       return {};
     }
+    ++hits_;
     by_last_use_.splice(by_last_use_.end(), by_last_use_, found->second);
     return found->second->page;
   }
@@ -52,6 +54,11 @@ class PageCache::Shard {
     }
   }
 
+  void add_usage(CacheUsage& total) {
+    const std::scoped_lock lock(mutex_);
+    total = {total.hits + hits_, total.misses + lookups_ - hits_, total.bytes + size_};
+  }
+
  private:
   static constexpr std::size_t bookkeeping_bytes = 384;
 
@@ -69,6 +76,8 @@ class PageCache::Shard {
   std::mutex mutex_;
   std::size_t capacity_;
   std::size_t size_ = 0;
+  std::uint64_t lookups_ = 0;
+  std::uint64_t hits_ = 0;
   std::list<Entry> by_last_use_;
   absl::flat_hash_map<const void*, absl::flat_hash_map<std::uint64_t, std::list<Entry>::iterator>> splits_;
 };
@@ -97,6 +106,14 @@ void PageCache::forget(const void* split) {
   for (const auto& shard : shards_) {
     shard->forget(split);
   }
+}
+
+CacheUsage PageCache::usage() const {
+  CacheUsage total;
+  for (const auto& shard : shards_) {
+    shard->add_usage(total);
+  }
+  return total;
 }
 
 std::shared_ptr<PageCache> make_page_cache(std::size_t capacity_bytes) {

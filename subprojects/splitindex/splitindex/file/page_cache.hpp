@@ -5,6 +5,8 @@
 #include <memory>
 #include <typeinfo>
 
+#include "base/cache_usage.hpp"
+
 namespace millrace::splitindex {
 
 /// Decoded pages, of which the least recently used go first. Thread-safe.
@@ -30,6 +32,8 @@ class PageCache {
 
   /// Drops a split's pages, as it must before another split can have its address.
   void forget(const void* split);
+
+  [[nodiscard]] CacheUsage usage() const;
 
  private:
   class Shard;
