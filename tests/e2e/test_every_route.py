@@ -15,7 +15,18 @@ FOR_ANY_CREDENTIAL = (
     "/_cluster/health",
     "/_cluster/health/{index}",
 )
-READING_BY_POST = ("search", "_count", "_field_caps", "scroll", "scroll/{id}", "_pit", "_time", "_time/{id}")
+READING_BY_POST = (
+    "search",
+    "explore",
+    "patterns",
+    "_count",
+    "_field_caps",
+    "scroll",
+    "scroll/{id}",
+    "_pit",
+    "_time",
+    "_time/{id}",
+)
 WRITING = ("_bulk", "ingest", "_flush", "/_doc", "/_doc/{id}", "/_create/{id}", "/_update/{id}", "/v1/logs")
 
 SECRETS = [b"payroll", b"salary"]

@@ -1,6 +1,7 @@
 """What a credential may reach, wherever a request names an index."""
 
 import json
+from itertools import islice
 
 import pytest
 
@@ -101,6 +102,19 @@ def test_the_admin_of_some_indexes_cannot_reach_further(root, team, method, targ
     before = root.request("GET", "/_aliases").json
     assert team.request(method, target, body).status == 403
     assert root.request("GET", "/_aliases").json == before and root.count("payroll") == 1
+
+
+def test_a_tail_shows_only_what_the_caller_reaches_and_ends_with_its_credential(root):
+    follower = root.caller("read", "live-own*", name="follower")
+    with follower.connect() as connection:
+        connection.request("GET", "/api/v1/live-*/tail", headers={"Authorization": follower.authorization})
+        with connection.getresponse() as events:
+            for index in ["live-other", "live-own"]:
+                root.ingest(index, [{"n": 1}])
+            first = next(line for line in islice(events, 100) if line.startswith(b"data: "))
+            assert json.loads(first.removeprefix(b"data: "))["_index"] == "live-own"
+            root.credential("delete", "follower")
+            assert b"live-other" not in b"".join(islice(events, 10)) and events.isclosed()
 
 
 def test_a_sources_secrets_are_shown_to_nobody(root):

@@ -64,6 +64,10 @@ quickwit:
     parameters: [query, search_field, start_timestamp, end_timestamp, start_offset, max_hits, sort_by, snippet_fields]
     body: QuickwitSearch
     reply: QuickwitHits
+  Search by Quickwit's query and Elasticsearch's body: {parameters: [query, search_field], body: Search, reply: Hits}
+  Count the matches by the pattern of their message: {parameters: [query, search_field, field, size], body: Query, reply: Patterns}
+  Follow new matches, as server-sent events: {parameters: [query, search_field], reply: Events}
+  Get the supervision tree, its recent events and the sources' lag: {reply: Object}
   List indexes: {parameters: [index_id_patterns], reply: List}
   Create an index from its config: {parameters: [overwrite], body: IndexConfig, reply: Object}
   Get an index's metadata: {reply: Object}
@@ -112,6 +116,7 @@ components:
     df: {description: The field of the words of `q` that name none, schema: *text, example: message}
     dry_run: {description: Whether only to list what would be deleted, schema: *flag, example: true}
     end_timestamp: {description: 'Seconds since 1970, left out', schema: &count {type: integer, minimum: 0}, example: 4102444800}
+    field: {description: The field whose patterns are counted, schema: *text, example: message}
     fields: {description: Patterns of fields, schema: *text, example: '*'}
     format: {description: The form of the table, schema: {type: string, enum: [text, json]}, example: json}
     from: {description: How many hits to pass over, schema: *count, example: 0}
@@ -124,7 +129,7 @@ components:
     offset: {description: How many to pass over, schema: *count, example: 0}
     overwrite: {description: Whether to replace an index of that name with an empty one, schema: *flag, example: false}
     q: {description: A query string, schema: *text, example: 'level:error'}
-    query: {description: 'A query string, unless the body has it', schema: *text, example: 'level:error'}
+    query: {description: A query string in Quickwit's language, schema: *text, example: 'level:error'}
     refresh:
       description: Whether to wait until the documents are searchable
       schema: {type: string, enum: ['false', 'true', wait_for]}
@@ -257,6 +262,7 @@ components:
     ByIndex: {description: An object for each index, schema: {type: object, additionalProperties: *object}}
     Count: {description: The exact number, schema: {type: object, required: [count], properties: {count: *count}}}
     Deleted: {description: They are gone from new searches, schema: {type: object, required: [deleted], properties: {deleted: *count}}}
+    Events: {description: An event for each new match, types: [text/event-stream], schema: *text}
     Flag: {description: It is so, schema: *flag}
     Hit:
       description: The document
@@ -282,6 +288,9 @@ components:
     Nothing: {description: It is so}
     Object: {description: The answer, schema: *object}
     ObjectOrList: {description: 'The one that is named, or a list', schema: {oneOf: [*object, *objects]}}
+    Patterns:
+      description: The most frequent patterns
+      schema: {type: object, required: [num_hits, patterns], properties: {num_hits: *count, patterns: *objects, other_count: *count}}
     QuickwitHits:
       description: A page of documents, and the aggregations
       schema:
