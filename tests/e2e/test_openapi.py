@@ -57,7 +57,7 @@ def check_content(reply, response):
     if "content" in response:
         schema = response["content"][reply.headers.get_content_type()]["schema"]
         is_json = reply.headers.get_content_type() == "application/json"
-        jsonschema.validate(reply.json if is_json else reply.body.decode(errors="replace"), schema)
+        jsonschema.Draft4Validator(schema).validate(reply.json if is_json else reply.body.decode())
 
 
 def test_it_is_valid_openapi(document):
