@@ -67,13 +67,17 @@ Gate::Gate(const config::NodeConfig& config, const std::optional<access::Credent
 }
 
 void Gate::admit(const http::Request& request, access::Need need, const std::function<void(Verdict)>& done) {
-  if (need == access::Need::nothing) {
+  const bool is_open = keyring_.is_open();
+  if (is_open && !answers_to(http::host_name(request))) {
+    done(refused(403, fmt::format("a node with no credentials answers to the name [{}] only if it is an [allowed_host]",
+                                  http::host_name(request))));
+  } else if (need == access::Need::nothing) {
     done(nobody_);
   } else if (http::is_cross_origin(request)) {
     // Any web page can make its visitor's browser send a request, with the password that the browser has kept.
     done(refused(403, "a browser may not send this request from another site"));
-  } else if (keyring_.is_open()) {
-    done(admit_to_open_node(request));
+  } else if (is_open) {
+    done(anyone_);
   } else {
     identify(request, done);
   }
@@ -81,14 +85,9 @@ void Gate::admit(const http::Request& request, access::Need need, const std::fun
 
 /// A page whose own name has been pointed at the node passes for the same origin, and only that name gives it away.
 /// Nobody can register an address, nor a name of one label such as a container has.
-Gate::Verdict Gate::admit_to_open_node(const http::Request& request) const {
-  const std::string host = http::host_name(request);
-  if (http::is_ip_address(host) || (insecure_ && host.find('.') == std::string::npos) ||
-      std::ranges::any_of(host_patterns_, [&](const auto& pattern) { return query::fits_glob(pattern, host); })) {
-    return anyone_;
-  }
-  return refused(
-      403, fmt::format("a node with no credentials answers to the name [{}] only if it is an [allowed_host]", host));
+bool Gate::answers_to(const std::string& host) const {
+  return http::is_ip_address(host) || (insecure_ && host.find('.') == std::string::npos) ||
+         std::ranges::any_of(host_patterns_, [&](const auto& pattern) { return query::fits_glob(pattern, host); });
 }
 
 void Gate::identify(const http::Request& request, const std::function<void(Verdict)>& done) {

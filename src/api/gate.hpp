@@ -34,7 +34,7 @@ class Gate {
   void stop() { keyring_.stop(); }
 
  private:
-  [[nodiscard]] Verdict admit_to_open_node(const http::Request& request) const;
+  [[nodiscard]] bool answers_to(const std::string& host) const;
   void identify(const http::Request& request, const std::function<void(Verdict)>& done);
   void finish_revoked_streams();
 

@@ -1,5 +1,6 @@
 #include "api/router.hpp"
 
+#include <absl/strings/numbers.h>
 #include <absl/strings/str_join.h>
 #include <absl/strings/str_split.h>
 #include <fmt/format.h>
@@ -65,6 +66,20 @@ std::optional<Refusal> check_media_type(const http::Request& request) {
   return std::nullopt;
 }
 
+/// Bodies share one budget from when they are announced, so only those who may write can claim much of it, and those
+/// with no credential none.
+Result<> check_announced_body(const http::Request& head, Need need) {
+  if (need == Need::nothing) {
+    return fail(ErrorKind::too_large, "this route takes no request body");
+  }
+  std::uint64_t length = 0;
+  if (need != Need::write && absl::SimpleAtoi(std::string(head.header("content-length")), &length) &&
+      length > max_request_bytes) {
+    return http::body_too_large(max_request_bytes);
+  }
+  return {};
+}
+
 }  // namespace
 
 void Router::elastic(std::string_view methods, std::string_view pattern, Need need, std::string_view summary,
@@ -103,7 +118,8 @@ void Router::handle(http::Request request, http::Responder respond) {
 }
 
 void Router::screen(http::Request head, const std::function<void(std::optional<http::Response>)>& verdict) {
-  admit(std::move(head), verdict, [verdict](Call& /*call*/, const Route& /*route*/) -> Result<> {
+  admit(std::move(head), verdict, [verdict](Call& call, const Route& route) -> Result<> {
+    TRY(check_announced_body(call.request, route.need));
     verdict(std::nullopt);
     return {};
   });

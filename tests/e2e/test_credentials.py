@@ -149,8 +149,15 @@ def test_an_open_node_answers_to_its_own_names_and_pages(tmp_path):
     with Node(tmp_path, "--allowed-host", "*.Logs.example") as node:
         for host in ["localhost", "LOCALHOST:1", "[::1]:7280", "127.0.0.1", "a.logs.example:443"]:
             assert node.request("GET", "/", None, {"Host": host, "Origin": f"http://{host}"}).status == 200
+        assert node.request("GET", "/health/livez", None, {"Host": "logs.example"}).status == 403
         for site in ["same-origin", "none"]:
             assert node.request("GET", "/", None, {"Sec-Fetch-Site": site}).status == 200
+
+
+def test_an_insecure_node_also_answers_to_a_containers_name(tmp_path):
+    with Node(tmp_path, "--insecure") as node:
+        statuses = [node.request("GET", "/", None, {"Host": host}).status for host in ["logs:7280", "logs.example"]]
+        assert statuses == [200, 403]
 
 
 def test_a_guarded_node_answers_to_any_name_but_not_to_other_sites(guarded):

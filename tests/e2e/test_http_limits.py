@@ -49,6 +49,21 @@ def test_a_large_body_is_refused_before_it_is_sent_if_its_caller_is(tmp_path):
         assert node.sending(None).request("POST", "/_bulk", b" " * 50 * MEBIBYTE).status == 401
 
 
+@pytest.mark.parametrize(
+    ("start", "complaint"),
+    [
+        ("GET /health/livez HTTP/1.1\r\nContent-Length: 100000", "no request body"),
+        ("GET /health/livez HTTP/1.1\r\nTransfer-Encoding: chunked", "no request body"),
+        (f"POST /_search HTTP/1.1\r\nContent-Length: {99 * MEBIBYTE}", "larger than the limit"),
+    ],
+)
+def test_only_a_write_can_claim_memory_for_a_large_body(shared_node, start, complaint):
+    with open_socket(shared_node) as connection:
+        connection.sendall(f"{start}\r\n\r\n".encode())
+        status, body = read_reply(connection)
+        assert status == 413 and complaint in body
+
+
 def test_headers_past_the_limit_are_refused(shared_node):
     reply = shared_node.request("GET", "/", None, {"X-Padding": "x" * MEBIBYTE})
     assert reply.status == 413 and "limit of 16384 bytes" in reply.json["error"]["reason"]
