@@ -23,6 +23,7 @@
 #include "cli/data_folder.hpp"
 #include "cli/open_storage.hpp"
 #include "http/server.hpp"
+#include "storage/cached_storage.hpp"
 
 namespace millrace::actors {
 namespace {
@@ -117,11 +118,15 @@ Result<> run_node(const config::NodeConfig& config, std::string_view version) {
   const cli::OpenStorage opened =
       TRY(cli::open_storage(config.storage_location(), pools.executors().io, clock, randomness));
   storage::MeteredStorage storage(*opened.storage);
+  const std::unique_ptr<storage::Storage> cached =
+      opened.session
+          ? TRY(storage::make_cached_storage(storage, folder.scratch_folder, config.cache_disk, pools.executors().io))
+          : nullptr;
   metastore::Catalog catalog;
   Metrics metrics;
   const Services services{.node_id = folder.node_id,
                           .config = config.indexing,
-                          .storage = storage,
+                          .storage = cached ? *cached : storage,
                           .catalog = catalog,
                           .pools = pools.executors(),
                           .clock = clock,

@@ -143,9 +143,13 @@ class ElasticApi(Engine):
         self.call("POST", "/logs-*/_flush")
 
     def request(self, query: Query) -> tuple[str, bytes, str]:
+        return "/logs-*/_search?request_cache=false", json.dumps(self.body(query)).encode(), "application/json"
+
+    @classmethod
+    def body(cls, query: Query) -> dict[str, Any]:
         clauses: dict[str, list[Any]] = {"filter": [], "must_not": []}
         for where in query.where:
-            clauses["must_not" if where.op == "differs" else "filter"].append(self.clause(where))
+            clauses["must_not" if where.op == "differs" else "filter"].append(cls.clause(where))
         on_field = {"field": query.field}
         histogram = {"date_histogram": {"field": "@timestamp", "fixed_interval": f"{BUCKET_MINUTES}m"}}
         terms = {"terms": {"field": query.by, "size": 100}}
@@ -162,7 +166,7 @@ class ElasticApi(Engine):
             body |= {"size": HITS, "sort": [{query.field or "@timestamp": "desc"}]}
         elif query.ask != "count":
             body["aggs"] = {"outer": aggregations[query.ask]}
-        return "/logs-*/_search?request_cache=false", json.dumps(body).encode(), "application/json"
+        return body
 
     @staticmethod
     def clause(where: Where) -> Any:

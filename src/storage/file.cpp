@@ -12,6 +12,21 @@
 #include <utility>
 
 namespace millrace::storage {
+namespace {
+
+template <class WriteSome>
+Result<> write_all(std::string_view bytes, std::string_view path, WriteSome write_some) {
+  while (!bytes.empty()) {
+    const ssize_t count = TEMP_FAILURE_RETRY(write_some(bytes));
+    if (count < 0) {
+      return system_failure("write", path);
+    }
+    bytes.remove_prefix(count);
+  }
+  return {};
+}
+
+}  // namespace
 
 tl::unexpected<Error> system_failure(std::string_view verb, std::string_view path) {
   const int code = errno;
@@ -80,14 +95,14 @@ Result<std::string> File::read_stream() const {
 }
 
 Result<> File::append(std::string_view bytes) const {
-  while (!bytes.empty()) {
-    const ssize_t count = TEMP_FAILURE_RETRY(::write(descriptor_, bytes.data(), bytes.size()));
-    if (count < 0) {
-      return system_failure("write", path_);
-    }
-    bytes.remove_prefix(count);
-  }
-  return {};
+  return write_all(bytes, path_,
+                   [this](std::string_view rest) { return ::write(descriptor_, rest.data(), rest.size()); });
+}
+
+Result<> File::write(std::uint64_t offset, std::string_view bytes) const {
+  return write_all(bytes, path_, [&](std::string_view rest) {
+    return ::pwrite(descriptor_, rest.data(), rest.size(), offset + bytes.size() - rest.size());
+  });
 }
 
 Result<> File::sync() const {

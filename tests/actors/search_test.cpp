@@ -231,6 +231,17 @@ TEST_CASE_FIXTURE(SearchFixture, "one wide request does not starve a narrow one"
   CHECK(wide->value().value().match_count == 20);
 }
 
+TEST_CASE_FIXTURE(SearchFixture, "the searches of one request hold three quarters of the permits between them") {
+  add_index("a", copies(2));
+  options.holding = std::make_shared<search::Permits::Holding>();
+  const Reply first = start({"a"});
+  const Reply second = start({"a"});
+  CHECK(search_pool.pending() == 3);
+  run_everything();
+  CHECK(first->value().value().match_count == 2);
+  CHECK(second->value().value().match_count == 2);
+}
+
 TEST_CASE_FIXTURE(SearchFixture, "splits outside a time range are not searched") {
   add_index("a", {R"({"@timestamp":"1970-01-01T00:00:01Z"})", R"({"@timestamp":"1970-01-01T00:00:02Z"})"});
   spec.query = {splitindex::DateRange{"@timestamp", splitindex::Interval<splitindex::Instant>::only({2'000'000'000})}};

@@ -4,12 +4,14 @@
 
 #include <algorithm>
 #include <atomic>
+#include <list>
 #include <mutex>
 #include <optional>
 #include <thread>
 #include <vector>
 
 #include "storage/aws/awaited.hpp"
+#include "storage/aws/hedging.hpp"
 #include "storage/aws/transfer.hpp"
 
 namespace millrace::storage::aws {
@@ -65,7 +67,9 @@ class CurlClient final : public HttpClient {
     HttpRequest request;
     Callback<HttpResponse> done;
     std::optional<std::stop_callback<std::function<void()>>> on_stop{};
-    std::optional<Transfer> transfer{};
+    std::list<Transfer> transfers{};  ///< The first to end decides the outcome.
+    Steady::time_point started_at{};
+    Steady::time_point hedge_at = Steady::time_point::max();
   };
 
   void run() {
@@ -78,6 +82,7 @@ class CurlClient final : public HttpClient {
       int unfinished = 0;
       curl_multi_perform(multi_.get(), &unfinished);
       finish_transfers();
+      hedge_slow_jobs();
       curl_multi_poll(multi_.get(), nullptr, 0, idle_milliseconds(), nullptr);
     }
     cancel_if([](const Job& /*job*/) { return true; });
@@ -106,46 +111,76 @@ class CurlClient final : public HttpClient {
         job->done(fail(ErrorKind::io, "a header of the request holds a line break"));
         continue;
       }
-      CURL* handle = job->transfer.emplace(job->request, ca_bundle_).handle();
-      if (const CURLMcode code = curl_multi_add_handle(multi_.get(), handle); code != CURLM_OK) {
+      if (const CURLMcode code = add_transfer(*job); code != CURLM_OK) {
         job->done(fail(ErrorKind::unavailable, "{}", curl_multi_strerror(code)));
         continue;
       }
-      running_.emplace(handle, std::move(job));
+      job->started_at = Steady::now();
+      if (job->request.hedged_bytes > 0) {
+        job->hedge_at = job->started_at + hedging_.delay_for(job->request.hedged_bytes);
+      }
+      running_.push_back(std::move(job));
+    }
+  }
+
+  CURLMcode add_transfer(Job& job) {
+    return curl_multi_add_handle(multi_.get(), job.transfers.emplace_back(job.request, ca_bundle_).handle());
+  }
+
+  void hedge_slow_jobs() {
+    const Steady::time_point now = Steady::now();
+    for (const std::unique_ptr<Job>& job : running_) {
+      if (job->hedge_at <= now) {
+        job->hedge_at = Steady::time_point::max();
+        if (hedging_.take_allowance()) {
+          add_transfer(*job);
+        }
+      }
     }
   }
 
   void finish_transfers() {
     int left = 0;
     while (const CURLMsg* message = curl_multi_info_read(multi_.get(), &left)) {
-      const std::unique_ptr<Job> job = std::move(running_.extract(message->easy_handle).mapped());
-      complete(*job, job->transfer->finish(message->data.result));
+      const auto transfer_in = [handle = message->easy_handle](Job& job) {
+        return std::ranges::find(job.transfers, handle, &Transfer::handle);
+      };
+      const auto place =
+          std::ranges::find_if(running_, [&](const auto& job) { return transfer_in(*job) != job->transfers.end(); });
+      const std::unique_ptr<Job> job = std::move(*place);
+      running_.erase(place);
+      if (job->request.hedged_bytes > 0) {
+        hedging_.record(job->request.hedged_bytes, Steady::now() - job->started_at);
+      }
+      complete(*job, transfer_in(*job)->finish(message->data.result));
     }
   }
 
   void cancel_if(bool (*is_cancelled)(const Job&)) {
-    const auto cancel = [&](const auto& entry) {
-      const bool cancelled = is_cancelled(*entry.second);
+    const auto cancel = [&](const std::unique_ptr<Job>& job) {
+      const bool cancelled = is_cancelled(*job);
       if (cancelled) {
-        complete(*entry.second, cancellation());
+        complete(*job, cancellation());
       }
       return cancelled;
     };
-    std::erase_if(waiting_, cancel);
+    std::erase_if(waiting_, [&](const auto& entry) { return cancel(entry.second); });
     std::erase_if(running_, cancel);
   }
 
   void complete(Job& job, Result<HttpResponse> outcome) {
-    if (job.transfer) {
-      curl_multi_remove_handle(multi_.get(), job.transfer->handle());
+    for (const Transfer& transfer : job.transfers) {
+      curl_multi_remove_handle(multi_.get(), transfer.handle());
     }
     job.done(std::move(outcome));
   }
 
   /// libcurl shortens the wait to suit its own timers.
   [[nodiscard]] int idle_milliseconds() const {
-    const Duration idle =
-        has_room() && !waiting_.empty() ? waiting_.begin()->first - Steady::now() : std::chrono::hours(1);
+    Duration idle = has_room() && !waiting_.empty() ? waiting_.begin()->first - Steady::now() : std::chrono::hours(1);
+    for (const std::unique_ptr<Job>& job : running_) {
+      idle = std::min<Duration>(idle, job->hedge_at - Steady::now());
+    }
     return static_cast<int>(std::chrono::ceil<std::chrono::milliseconds>(std::max(idle, Duration())).count());
   }
 
@@ -159,7 +194,8 @@ class CurlClient final : public HttpClient {
 
   // Only the thread touches these.
   std::multimap<Steady::time_point, std::unique_ptr<Job>> waiting_;
-  std::map<CURL*, std::unique_ptr<Job>> running_;
+  std::vector<std::unique_ptr<Job>> running_;
+  Hedging hedging_;
 
   std::thread thread_;
 };

@@ -47,7 +47,8 @@ class Session::Attempts : public std::enable_shared_from_this<Attempts> {
                         .body = call_.body,
                         .patience = call_.patience,
                         .delay = delay,
-                        .stop = call_.stop};
+                        .stop = call_.stop,
+                        .hedged_bytes = call_.hedged_bytes};
     session_.http_->send_async(
         std::move(request), [self = shared_from_this(), credentials](Result<HttpResponse> response) {
           response ? self->judge(std::move(*response), credentials) : self->judge(response.error());

@@ -98,6 +98,7 @@ void Bucket::read_async(const std::string& key, ByteRange range, const std::opti
   const ByteRange asked = range.size > 0 ? range : ByteRange{std::max<std::uint64_t>(range.offset, 1) - 1, 1};
   aws::Call call = prepare("GET", key);
   call.headers["range"] = fmt::format("bytes={}-{}", asked.offset, asked.end() - 1);
+  call.hedged_bytes = asked.size;
   if (expected) {
     call.headers["if-match"] = *expected;
   }

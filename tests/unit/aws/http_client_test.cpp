@@ -8,6 +8,7 @@
 #include <deque>
 
 #include "storage/aws/awaited.hpp"
+#include "storage/aws/hedging.hpp"
 
 namespace millrace::storage::aws {
 namespace {
@@ -113,6 +114,35 @@ TEST_CASE_FIXTURE(Loopback, "a request whose kept connection closes is not sent 
   connections.clear();
   CHECK(second.get().error().kind == ErrorKind::unknown_outcome);
   CHECK(accept().read_request().empty());
+}
+
+TEST_CASE_FIXTURE(Loopback, "a hedged request gets the first of its two replies, and hangs up on the other") {
+  listen();
+  Awaited<HttpResponse>& outcome = start({.patience = 1h, .hedged_bytes = 1});
+  const std::string original = accept().read_request();
+  CHECK(accept().read_request() == original);
+  std::size_t winner = 0;
+  SUBCASE("the original") {}
+  SUBCASE("the copy") {
+    winner = 1;
+  }
+  connections[winner].reply("first");
+  CHECK(outcome.get().value().body == "first");
+  CHECK(connections[1 - winner].has_input());
+  CHECK(connections[1 - winner].read_request().empty());
+}
+
+TEST_CASE("a read is hedged after three times the usual wait for its size, and few reads are") {
+  Hedging hedging;
+  int copies = 0;
+  for (int read = 0; read < 1'000; ++read) {
+    hedging.record(1'000, read % 10 == 0 ? 5s : 200ms);
+    copies += hedging.take_allowance() ? 1 : 0;
+  }
+  CHECK(std::chrono::abs(hedging.delay_for(1'000) - 600ms) < 70ms);
+  CHECK(hedging.delay_for(8 << 20) > 4 * hedging.delay_for(1'000));
+  CHECK(copies >= 50);
+  CHECK(copies <= 60);
 }
 
 TEST_CASE_FIXTURE(Loopback, "a request that never left is known not to have happened") {

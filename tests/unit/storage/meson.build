@@ -1,1 +1,4 @@
-test('unit/storage', executable('storage_test', 'storage_test.cpp', dependencies: [test_main, storage]))
+test(
+  'unit/storage',
+  executable('storage_test', 'cached_storage_test.cpp', 'storage_test.cpp', dependencies: [test_main, storage]),
+)
