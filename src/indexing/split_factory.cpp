@@ -177,8 +177,11 @@ Result<Package> SplitFactory::merge(std::span<const SplitMetadata> parents) cons
   Draft draft(*this, parents.front().provenance.partition);
   Package package;
   std::vector<CheckpointDelta> deltas;
-  for (const SplitMetadata& parent : parents) {
+  for (SplitMetadata parent : parents) {
     auto split = TRY(open_stored(storage, location.split_key(parent.id), parent.footer));
+    if (!std::holds_alternative<splitindex::MatchNone>(left_out.node)) {
+      parent.tags = TRY(find_tags(split, settings, left_out));
+    }
     if (parent.provenance.source_id == source_id) {
       append_deltas(deltas, TRY(metastore::parse_annotation(split->annotation())).deltas);
     }

@@ -50,8 +50,9 @@ std::optional<std::string> as_tag(const splitindex::Value& value) {
 
 /// Gives nothing if the field has too many values, or one that cannot be a tag.
 Result<std::optional<std::vector<std::string>>> tags_of(const std::shared_ptr<const Split>& split,
-                                                        const std::string& field) {
+                                                        const std::string& field, const splitindex::Query& left_out) {
   SearchSpec spec;
+  spec.query = {splitindex::Boolean{.must = {}, .must_not = {left_out}, .should = {}}};
   for (const std::string& name : {field, field + std::string(metastore::keyword_suffix)}) {
     spec.aggregations.push_back({name, splitindex::TermsAggregation{.size = metastore::max_tags + 1}, {}});
   }
@@ -81,12 +82,19 @@ Result<std::uint64_t> count_matches(const std::shared_ptr<const Split>& split, s
 Result<> survey(const std::shared_ptr<const Split>& split, const metastore::IndexSettings& settings,
                 metastore::SplitMetadata& metadata) {
   metadata.newest_time = TRY(newest_time(split, metadata));
+  metadata.tags = TRY(find_tags(split, settings, {splitindex::MatchNone{}}));
+  return {};
+}
+
+Result<metastore::Tags> find_tags(const std::shared_ptr<const Split>& split, const metastore::IndexSettings& settings,
+                                  const splitindex::Query& left_out) {
+  metastore::Tags tags;
   for (const std::string& field : settings.tag_fields) {
-    if (std::optional<std::vector<std::string>> tags = TRY(tags_of(split, field))) {
-      metadata.tags[field] = std::move(*tags);
+    if (std::optional<std::vector<std::string>> values = TRY(tags_of(split, field, left_out))) {
+      tags[field] = std::move(*values);
     }
   }
-  return {};
+  return tags;
 }
 
 }  // namespace millrace::indexing

@@ -13,7 +13,12 @@ namespace millrace::indexing {
 Result<> survey(const std::shared_ptr<const splitindex::Split>& split, const metastore::IndexSettings& settings,
                 metastore::SplitMetadata& metadata);
 
-/// The split's file must never answer that it would have to wait.
+// For these two, the split's file must never answer that it would have to wait.
+
+/// The tags of the documents that do not match `left_out`.
+Result<metastore::Tags> find_tags(const std::shared_ptr<const splitindex::Split>& split,
+                                  const metastore::IndexSettings& settings, const splitindex::Query& left_out);
+
 Result<std::uint64_t> count_matches(const std::shared_ptr<const splitindex::Split>& split, splitindex::Query query);
 
 }  // namespace millrace::indexing

@@ -38,6 +38,17 @@ def test_only_the_splits_that_hold_deleted_documents_change_and_their_files_go(t
         eventually(lambda: {path.stem for path in node.split_files()} == published(node).keys())
 
 
+def test_a_tag_goes_from_the_metadata_with_its_last_document(tmp_path):
+    with Node(tmp_path, "--grace", "0s") as node:
+        node.post("/api/v1/indexes", {"index_id": "logs", "doc_mapping": {"tag_fields": ["user"]}})
+        node.ingest("logs", [{"user": "departed", "n": 1}, {"user": "bob", "n": 1}, {"user": "bob", "n": 2}])
+        assert delete(node, {"term": {"n": 1}}) == 2
+        eventually(lambda: "departed" not in (node.data / "indexes/logs/index.json").read_text())
+        [split] = expect(node, 200, "GET", "/api/v1/indexes/logs/splits")["splits"]
+        assert [tag for tag in split["tags"] if ":" in tag] == ["user:bob"]
+        assert node.count("logs", {"term": {"user": "bob"}}) == 1
+
+
 def test_while_a_split_cannot_be_rewritten_its_deleted_documents_stay_hidden(node):
     node.ingest("logs", [{"n": n, "kind": "old"} for n in range(4)])
     node.post("/logs/_flush")
