@@ -48,7 +48,11 @@ struct Findings {
   void add(std::size_t index, const splitindex::Split& split) {
     const std::scoped_lock lock(mutex);
     for (const auto& column : split.contents().columns_between("", splitindex::internal_prefix)) {
-      surveys[index][std::string(splitindex::owner_of(column.name.path))].insert(type_of(split.contents(), column));
+      std::set<Type>& types = surveys[index][std::string(splitindex::owner_of(column.name.path))];
+      types.insert(type_of(split.contents(), column));
+      if (types.contains(Type::f64)) {
+        types.erase(Type::i64);  // As it would be once the splits were merged.
+      }
     }
   }
 

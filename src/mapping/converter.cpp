@@ -2,7 +2,6 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/escaping.h>
-#include <arpa/inet.h>
 #include <fmt/format.h>
 #include <re2/re2.h>
 
@@ -52,15 +51,6 @@ std::string as_json_number(std::string_view text) {
   std::string sign;
   std::string digits;
   return RE2::FullMatch({text.data(), text.size()}, padded, &sign, &digits) ? sign + digits : std::string();
-}
-
-/// In the one usual way.
-std::string spell_address(const query::Address& address) {
-  constexpr std::string_view mapped = "::ffff:";
-  std::array<char, INET6_ADDRSTRLEN> buffer{};
-  const std::string_view text = ::inet_ntop(AF_INET6, address.data(), buffer.data(), buffer.size());
-  return std::string(text.starts_with(mapped) && text.find('.') != std::string_view::npos ? text.substr(mapped.size())
-                                                                                          : text);
 }
 
 bool is_encoded(Type type, std::string_view text) {
@@ -133,7 +123,8 @@ std::optional<Scalar> Converter::read(Scalar sent) {
       if (!address) {
         return std::nullopt;
       }
-      return sent.text.find(':') == std::string_view::npos ? sent : respelled(sent.type, spell_address(*address));
+      return sent.text.find(':') == std::string_view::npos ? sent
+                                                           : respelled(sent.type, query::spell_address(*address));
     }
     case Type::base64:
     case Type::hex:

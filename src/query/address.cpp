@@ -1,5 +1,7 @@
 #include "query/address.hpp"
 
+#include <arpa/inet.h>
+
 #include <charconv>
 
 namespace millrace::query {
@@ -8,6 +10,14 @@ namespace {
 constexpr std::size_t address_bits = 128;
 
 }  // namespace
+
+std::string spell_address(const Address& address) {
+  constexpr std::string_view mapped = "::ffff:";
+  std::array<char, INET6_ADDRSTRLEN> buffer{};
+  const std::string_view text = ::inet_ntop(AF_INET6, address.data(), buffer.data(), buffer.size());
+  return std::string(text.starts_with(mapped) && text.find('.') != std::string_view::npos ? text.substr(mapped.size())
+                                                                                          : text);
+}
 
 std::optional<splitindex::Interval<Address>> parse_network(std::string_view text) {
   const std::size_t slash = text.find('/');

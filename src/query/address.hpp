@@ -12,6 +12,9 @@ namespace millrace::query {
 using splitindex::Address;
 using splitindex::parse_address;
 
+/// In the one usual way.
+std::string spell_address(const Address& address);
+
 /// Reads a CIDR block such as `192.0.2.0/25`.
 std::optional<splitindex::Interval<Address>> parse_network(std::string_view text);
 

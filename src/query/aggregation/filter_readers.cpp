@@ -78,13 +78,26 @@ Result<LabelledQuery> read_one_range(Options& options, const Field& field, const
   return LabelledQuery{std::move(label), TRY(within(field, {bound(from, true), bound(to, false)}, view.dates))};
 }
 
+/// Like any range, it ends at the first address that it leaves out. An end of all addresses is not shown.
+BucketLabel label_of(const splitindex::Interval<Address>& network, std::string key) {
+  Address end = network.upper->value;
+  auto byte = end.rbegin();
+  while (byte != end.rend() && ++*byte == 0) {
+    ++byte;
+  }
+  const auto shown = [](const Address& address) {
+    return address == Address{} ? std::nullopt : std::optional<Value>(spell_address(address));
+  };
+  return {std::move(key), shown(network.lower->value), shown(end)};
+}
+
 Result<LabelledQuery> read_one_ip_range(Options& options, const Field& field, const AggregationView& /*view*/) {
   if (const Json* mask = options.take("mask")) {
     const auto network = parse_network(mask->text);
     if (!network) {
       return fail(ErrorKind::invalid_argument, "[mask] must be a CIDR block, not [{}]", mask->text);
     }
-    return LabelledQuery{{TRY(options.text("key", mask->text))}, has_address(field.path, *network)};
+    return LabelledQuery{label_of(*network, TRY(options.text("key", mask->text))), has_address(field.path, *network)};
   }
   BucketLabel label;
   splitindex::Interval<Address> interval;

@@ -52,7 +52,8 @@ Result<> take_values(Draft& draft) {
 Result<BucketOrder> take_order(Draft& draft, BucketOrder otherwise) {
   const Json* json = draft.options.take("order");
   std::vector<BucketOrder> orders;
-  for (const Json& criterion : json != nullptr ? as_list(*json) : std::span<const Json>()) {
+  const bool is_given = json != nullptr && !(json->is_object() && json->children.empty());  // Grafana may send `{}`.
+  for (const Json& criterion : is_given ? as_list(*json) : std::span<const Json>()) {
     const Json& member = *TRY(only_member(criterion));
     const Result<BucketsPath> path = resolve_path(draft.view.inner, member.key == "_term" ? "_key" : member.key);
     if (!path || path->source == BucketsPath::Source::pipeline) {
