@@ -67,6 +67,7 @@ def test_one_mapping_of_addresses_orders_all_the_indexes_of_a_search(node, peers
 def test_ranges_of_addresses_leave_out_their_ends(node, peers):
     ranges = [{"to": "10.0.0.10"}, {"from": "10.0.0.10", "to": "2001:db8::10", "key": "mid"}, {"mask": "10.0.0.0/29"}]
     buckets = node.aggregate(peers.name, {"ip_range": {"field": "peer", "ranges": ranges, "keyed": True}})["buckets"]
+    assert list(buckets) == ["*-10.0.0.10", "10.0.0.0/29", "mid"]
     assert buckets == {
         "*-10.0.0.10": {"to": "10.0.0.10", "doc_count": 3},
         "mid": {"from": "10.0.0.10", "to": "2001:db8::10", "doc_count": 3},

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 #include <utility>
 
 #include "query/address.hpp"
@@ -182,7 +183,14 @@ Result<> read_range(Draft& draft) {
 }
 
 Result<> read_ip_range(Draft& draft) {
-  set_buckets(draft, TRY(take_ranges(draft, read_one_ip_range)));
+  std::vector<LabelledQuery> buckets = TRY(take_ranges(draft, read_one_ip_range));
+  const auto address_of = [](const std::optional<Value>& end) {
+    return end ? parse_address(std::get<std::string>(*end)) : std::nullopt;
+  };
+  std::ranges::stable_sort(buckets, {}, [&](const LabelledQuery& bucket) {
+    return std::tuple(address_of(bucket.label.from), !bucket.label.to, address_of(bucket.label.to));
+  });
+  set_buckets(draft, std::move(buckets));
   return {};
 }
 
