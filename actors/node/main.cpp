@@ -1,5 +1,4 @@
-#include <mimalloc.h>
-
+#include "actors/node/allocator.hpp"
 #include "actors/node/run_node.hpp"
 #include "actors/runtime/worker_pools.hpp"
 #include "cli/command_line.hpp"
@@ -7,12 +6,6 @@
 
 namespace millrace {
 namespace {
-
-/// Ingest takes and frees megabytes at a time, and page faults are a fifth of its cost unless the pages are reused.
-void tune_allocator() {
-  mi_option_set(mi_option_decommit_delay, 1000);
-  mi_option_set(mi_option_large_os_pages, 1);
-}
 
 cli::Program program() {
   return {
@@ -27,6 +20,6 @@ cli::Program program() {
 
 int main(int count, char** arguments) {
   using namespace millrace;
-  tune_allocator();
+  actors::set_up_allocator();
   return static_cast<int>(cli::run_command_line({arguments, arguments + count}, cli::all_commands(), program()));
 }

@@ -10,7 +10,7 @@ node_actors = declare_dependency(
 )
 
 program = declare_dependency(
-  sources: files('main.cpp', 'run_node.cpp'),
+  sources: files('allocator.cpp', 'main.cpp', 'run_node.cpp'),
   compile_args: '-DMILLRACE_VERSION="@0@"'.format(meson.project_version()),
   dependencies: [node_actors, search_actors, source_actors, api, cli],
 )

@@ -20,8 +20,10 @@
 #include "api/watch/actors_route.hpp"
 #include "api/watch/explore_routes.hpp"
 #include "api/watch/tail_route.hpp"
+#include "base/heap.hpp"
 #include "cli/data_folder.hpp"
 #include "cli/open_storage.hpp"
+#include "config/memory_plan.hpp"
 #include "http/server.hpp"
 #include "storage/cached_storage.hpp"
 
@@ -84,11 +86,13 @@ void drain(WritePath& writes, const Log& log) {
   }
 }
 
-Result<> serve(const config::NodeConfig& config, std::shared_ptr<http::Handler> handler, WritePath& writes,
-               const Services& services, const StopSignals& signals) {
+Result<> serve(const config::NodeConfig& config, const config::MemoryPlan& memory,
+               std::shared_ptr<http::Handler> handler, WritePath& writes, const Services& services,
+               const StopSignals& signals) {
   const http::ServerOptions options{.host = config.listen.host,
                                     .port = config.listen.port,
                                     .threads = std::max(1U, core_count() / 4),
+                                    .max_buffered_bytes = memory.request_bodies,
                                     .max_connections = config.http.max_connections,
                                     .client_timeout = config.http.client_timeout,
                                     .tls_certificate = config.http.tls_certificate,
@@ -108,6 +112,8 @@ Result<> serve(const config::NodeConfig& config, std::shared_ptr<http::Handler> 
 Result<> run_node(const config::NodeConfig& config, std::string_view version) {
   const StopSignals signals;
   raise_open_file_limit();
+  const config::MemoryPlan memory = TRY(config::plan_memory(config, config::available_memory()));
+  heap::set_limit(memory.heap);
   const SystemClock clock;
   SystemRandomness randomness;
   const Log log(config.log_format, clock, write_to_standard_error);
@@ -125,7 +131,7 @@ Result<> run_node(const config::NodeConfig& config, std::string_view version) {
   metastore::Catalog catalog;
   Metrics metrics;
   const Services services{.node_id = folder.node_id,
-                          .config = config.indexing,
+                          .config = memory.indexing,
                           .storage = cached ? *cached : storage,
                           .catalog = catalog,
                           .pools = pools.executors(),
@@ -133,7 +139,7 @@ Result<> run_node(const config::NodeConfig& config, std::string_view version) {
                           .randomness = randomness,
                           .log = log,
                           .metrics = metrics,
-                          .page_cache = splitindex::make_page_cache(config.cache_memory),
+                          .page_cache = splitindex::make_page_cache(memory.page_cache),
                           .scratch_folder = folder.scratch_folder};
 
   ActorSystem system(Scheduling::threads);
@@ -157,7 +163,8 @@ Result<> run_node(const config::NodeConfig& config, std::string_view version) {
                                                          .pages = services.page_cache,
                                                          .pool = services.pools.search,
                                                          .threads = core_count(),
-                                                         .max_concurrent_searches = config.max_concurrent_searches});
+                                                         .max_concurrent_searches = config.max_concurrent_searches,
+                                                         .open_split_bytes = memory.open_splits});
   ingest::RecentIds recent_ids(clock);
   const std::shared_ptr<api::Router> router = api::make_router({.catalog = catalog,
                                                                 .metastore = writes,
@@ -180,7 +187,8 @@ Result<> run_node(const config::NodeConfig& config, std::string_view version) {
   tail::Tails tails;
   api::add_tail_route(*router, tails);
   api::quickwit::add_index_routes(*router, writes);
-  Result<> outcome = loaded.future.get().and_then([&] { return serve(config, router, writes, services, signals); });
+  Result<> outcome =
+      loaded.future.get().and_then([&] { return serve(config, memory, router, writes, services, signals); });
 
   gate->stop();
   tails.stop();

@@ -8,11 +8,14 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/heap.hpp"
+
 namespace millrace::actors {
 namespace {
 
 constexpr int background_niceness = 10;
 constexpr unsigned io_threads = 16;
+constexpr std::chrono::seconds idle_time{2};
 
 }  // namespace
 
@@ -57,7 +60,13 @@ void WorkerPool::stop() {
 void WorkerPool::work() {
   std::unique_lock lock(mutex_);
   while (true) {
-    wake_.wait(lock, [this] { return stopped_ || !jobs_.empty(); });
+    const auto is_wanted = [this] { return stopped_ || !jobs_.empty(); };
+    if (!wake_.wait_for(lock, idle_time, is_wanted)) {
+      lock.unlock();
+      heap::give_back();
+      lock.lock();
+      wake_.wait(lock, is_wanted);
+    }
     if (stopped_) {
       return;
     }

@@ -16,6 +16,7 @@ Parameters node_flags() {
        .repeats = true},
       {"--tls-certificate", "FILE", "Serve HTTPS with this certificate and its chain, in PEM"},
       {"--tls-key", "FILE", "The certificate's key, in PEM"},
+      {"--memory", "SIZE", "What the node may use in all [half of the machine or its container]"},
       {"--node-id", "ID", "Unique among the nodes of one storage [random, and kept in DIR]"},
       {.name = "--source-root",
        .value = "DIR",

@@ -2,6 +2,7 @@ config = declare_dependency(
   include_directories: '..',
   link_with: static_library(
     'config',
+    'memory_plan.cpp',
     'nearest_name.cpp',
     'node_config.cpp',
     'units.cpp',

@@ -43,7 +43,9 @@ struct NodeConfig {
   std::optional<StorageLocation> storage;
   std::vector<std::string> source_roots;  ///< The folders in which sources may read.
   LogFormat log_format = LogFormat::text;
-  std::size_t cache_memory = 128 * mebibyte;
+  std::optional<std::size_t> memory;  ///< See `plan_memory` for these three.
+  std::optional<std::size_t> cache_memory;
+  std::optional<std::size_t> ingest_memory;
   std::size_t cache_disk = 10'240 * mebibyte;
   std::size_t max_concurrent_searches = 64;
   IndexingConfig indexing;

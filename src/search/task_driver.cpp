@@ -4,11 +4,25 @@
 #include <vector>
 
 #include "base/catching.hpp"
+#include "base/heap.hpp"
 #include "base/join.hpp"
 
 namespace millrace::search {
 
 using storage::CostedBytes;
+
+namespace {
+
+Result<std::vector<ByteRange>> advance_within_memory(splitindex::SplitTask& task, const std::stop_token& stop) {
+  const heap::Watch watch(stop);
+  Result<std::vector<ByteRange>> wanted = catching([&] { return task.advance(watch.stop()); });
+  if (const std::optional<Error> complaint = watch.complaint()) {
+    return fail(*complaint);
+  }
+  return wanted;
+}
+
+}  // namespace
 
 void read_round(const storage::Object& object, std::span<const ByteRange> ranges, Executor& pool,
                 const ReadMeter& reads, RoundDone done) {
@@ -36,7 +50,7 @@ void read_round(const storage::Object& object, std::span<const ByteRange> ranges
 
 void drive(std::shared_ptr<splitindex::SplitTask> task, const std::shared_ptr<const storage::Object>& object,
            Executor& pool, std::stop_token stop, const ReadMeter& reads, Callback<> done) {
-  const Result<std::vector<ByteRange>> wanted = catching([&] { return task->advance(stop); });
+  const Result<std::vector<ByteRange>> wanted = advance_within_memory(*task, stop);
   if (!wanted || wanted->empty()) {
     reads.add({.cache_hits = object ? task->pages_at_hand() : 0});
     done(wanted ? Result<>() : fail(wanted.error()));

@@ -6,6 +6,7 @@ base = declare_dependency(
   include_directories: '.',
   link_with: static_library(
     'base',
+    'base/heap.cpp',
     'base/log.cpp',
     'base/metrics.cpp',
     'base/randomness.cpp',

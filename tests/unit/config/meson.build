@@ -1,1 +1,1 @@
-test('unit/config', executable('config_test', 'config_test.cpp', dependencies: [test_main, config]))
+test('unit/config', executable('config_test', 'config_test.cpp', 'memory_plan_test.cpp', dependencies: [test_main, config]))
