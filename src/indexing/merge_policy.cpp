@@ -13,9 +13,14 @@ constexpr std::size_t max_inputs = 32;
 constexpr double busy_growth = 5;
 constexpr double quiet_growth = 1.3;
 
+/// A footer is held in memory whole, and grows without end where ids are used as keys.
+constexpr std::uint64_t large_footer_bytes = config::mebibyte;
+constexpr std::uint64_t large_footer_weight = 32;
+
 double weight_of(const SplitMetadata& split, const config::IndexingConfig& config) {
+  const std::uint64_t footer = split.footer.size < large_footer_bytes ? 0 : split.footer.size * large_footer_weight;
   return std::max(static_cast<double>(split.document_count) / static_cast<double>(config.split_documents),
-                  static_cast<double>(split.size()) / static_cast<double>(config.split_bytes));
+                  static_cast<double>(std::max(split.size(), footer)) / static_cast<double>(config.split_bytes));
 }
 
 bool may_be_merged(const SplitMetadata& split, const MergeScope& scope) {

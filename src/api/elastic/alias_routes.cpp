@@ -16,8 +16,6 @@ using query::Json;
 using query::Options;
 using Names = std::vector<std::string>;
 
-constexpr std::size_t max_aliases_of_an_index = 1'000;
-
 Result<Names> split_names(std::string_view list) {
   return query::as_names({Json::Kind::string, "name", std::string(list.empty() || list == "_all" ? "*" : list)});
 }
@@ -49,9 +47,8 @@ class AliasChanges {
         }
         change.added[name] = alias;
       }
-      if (TRY(catalog_.metadata(target.name))->aliases.size() + change.added.size() > max_aliases_of_an_index) {
-        return fail(ErrorKind::invalid_argument, "an index may have at most {} aliases", max_aliases_of_an_index);
-      }
+      const std::size_t count = TRY(catalog_.metadata(target.name))->aliases.size() + change.added.size();
+      TRY(check_alias_count(count));
     }
     return {};
   }

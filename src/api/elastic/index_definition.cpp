@@ -171,6 +171,11 @@ Result<bool> read_settings(const Json& json, mapping::Mapping& mapping) {
 
 }  // namespace
 
+Result<> check_alias_count(std::size_t count) {
+  constexpr std::size_t most = 1'000;
+  return count <= most ? Result<>() : fail(ErrorKind::invalid_argument, "an index may have at most {} aliases", most);
+}
+
 Result<metastore::Alias> take_alias(Options& options) {
   metastore::Alias alias;
   if (const Json* flag = options.take("is_write_index")) {
@@ -193,6 +198,7 @@ Result<IndexDefinition> parse_index_definition(const Json& body) {
   definition.settings.mapping = TRY(mapping::checked(std::move(mapping)));
   if (const Json* aliases = options.take("aliases")) {
     TRY(Options::of(*aliases));
+    TRY(check_alias_count(aliases->children.size()));
     for (const Json& alias : aliases->children) {
       TRY(metastore::check_index_name(alias.key));
       Options alias_options = TRY(Options::of(alias));

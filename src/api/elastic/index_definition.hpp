@@ -14,6 +14,9 @@ struct IndexDefinition {
 /// Reads the body of a request to create an index, or a template's: `settings`, `mappings` and `aliases`.
 Result<IndexDefinition> parse_index_definition(const query::Json& body);
 
+/// Fails if one index may not have so many.
+Result<> check_alias_count(std::size_t count);
+
 /// Takes the options of one alias.
 Result<metastore::Alias> take_alias(query::Options& options);
 

@@ -60,6 +60,13 @@ TEST_CASE_FIXTURE(Planning, "a planner takes only the young published splits of 
   CHECK(plan().empty());
 }
 
+TEST_CASE_FIXTURE(Planning, "splits with very many fields are full long before they are large") {
+  for (const char* id : {"1", "2", "3", "4"}) {
+    add(id, "a").footer.size = 15 * config::mebibyte;
+  }
+  CHECK(plan() == Ids{"1", "2"});
+}
+
 TEST_CASE_FIXTURE(Planning, "the compactor joins what no planner owns, within a day and in order of time") {
   add("young", "a");
   add("later", "a", 3h);

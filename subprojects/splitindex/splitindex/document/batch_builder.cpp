@@ -80,7 +80,7 @@ class BatchBuilder::Parser {
       if (*likely == nullptr || !is_key(entry.key().raw(), **likely)) {
         std::string_view key;
         SIMDJSON_TRY(entry.unescaped_key().get(key));
-        if (parent.path.size() + key.size() >= max_path_bytes) {
+        if ((parent.number == 0 ? 0 : parent.path.size() + 1) + key.size() > max_path_bytes) {
           return simdjson::CAPACITY;
         }
         *likely = &columns.child(parent, key);
