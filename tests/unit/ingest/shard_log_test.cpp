@@ -1,5 +1,6 @@
 #include <doctest/doctest.h>
 
+#include "base/checksum.hpp"
 #include "ingest/shard_log.hpp"
 #include "support/numbered_documents.hpp"
 #include "support/test_storage.hpp"
@@ -54,6 +55,18 @@ TEST_CASE_FIXTURE(Logged, "a segment that is cut or changed anywhere is damaged"
   }
   REQUIRE(storage->put(key, whole.substr(0, seal_size)));
   CHECK(kind_of(log.seal(shard, {}, {})) == ErrorKind::damaged);
+}
+
+TEST_CASE_FIXTURE(Logged, "a segment of a later format is refused by name") {
+  REQUIRE(append({}));
+  const std::string key = storage->list("").value().at(0).key;
+  std::string later = storage->get(key).value().bytes;
+  later.resize(later.size() - sizeof(std::uint64_t));
+  later[4] = 99;
+  put_fixed(later, checksum(later));
+  REQUIRE(storage->put(key, later));
+  CHECK(log.read(shard, {}).error().message ==
+        fmt::format("cannot read {}: it has format version 99, and this build reads 1", key));
 }
 
 TEST_CASE("a budget serves requests in order, and one that could never fit when nothing else is held") {
