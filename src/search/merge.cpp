@@ -24,7 +24,7 @@ struct Merged {
   void want(const std::vector<IndexFindings>& findings, const splitindex::RankedHit& ranked,
             splitindex::Document& destination) {
     const OpenSplit& split = findings[ranked.index].splits[ranked.leaf];
-    Fetch& fetch = fetches[split.split.get()];
+    Fetch& fetch = fetches[{ranked.index, split.split->name()}];
     fetch.split = split;
     fetch.rows.push_back(ranked.hit.row);
     fetch.destinations.push_back(&destination);
@@ -48,7 +48,7 @@ struct Merged {
   }
 
   SearchResult result;
-  std::map<const splitindex::Split*, Fetch> fetches;
+  std::map<std::pair<std::size_t, std::string_view>, Fetch> fetches;  ///< By index and split.
 };
 
 /// Whether merging takes less time than waking another thread would.

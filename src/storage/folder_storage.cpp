@@ -1,16 +1,19 @@
 // A put writes a draft under `.drafts/`, syncs it, links or renames it into place, and syncs the folder that now names
 // it. A link fails if its name is taken, which makes it a put-if-absent. A put that expects a version holds flock(2) on
-// the object's folder from the comparison to the sync.
+// the object's folder from the comparison to the sync. A get syncs too, unless it has seen that version before: its
+// writer may have failed to, and nothing must be built on what a loss of power would take back.
 
 #include "storage/folder_storage.hpp"
 
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <filesystem>
+#include <map>
 #include <mutex>
 #include <set>
 
@@ -23,6 +26,27 @@ namespace millrace::storage {
 namespace {
 
 namespace fs = std::filesystem;
+
+/// Space is freed by rewriting `index.json` and by sealing logs, so no other new file may take the last of a disk.
+constexpr std::uint64_t reserved_bytes = 64 << 20;
+constexpr std::uint64_t largest_seal_bytes = 64;
+
+Result<> check_room(const fs::path& path, std::uint64_t size) {
+  struct statvfs disk{};
+  if (size <= largest_seal_bytes || ::statvfs(path.parent_path().c_str(), &disk) != 0) {
+    return {};
+  }
+  const std::uint64_t reserved = std::min(reserved_bytes, disk.f_blocks * disk.f_frsize / 20);
+  if (disk.f_bavail * disk.f_frsize < reserved && ::access(path.c_str(), F_OK) != 0) {
+    return fail(ErrorKind::io, "cannot create {}: the disk is full, but for what deleting needs", path.string());
+  }
+  return {};
+}
+
+bool is_read_only(const fs::path& path) {
+  struct statvfs disk{};
+  return ::statvfs(path.c_str(), &disk) == 0 && (disk.f_flag & ST_RDONLY) != 0;
+}
 
 Version version_of(std::string_view bytes) {
   return fmt::format("{:016x}", checksum(bytes));
@@ -77,18 +101,19 @@ class FolderStorage final : public Storage {
   }
 
   Result<VersionedBytes> get(const std::string& key) override {
-    std::string bytes = TRY(TRY(File::open(TRY(path_of(key)), O_RDONLY)).read_all());
-    Version version = version_of(bytes);
-    return VersionedBytes{std::move(bytes), std::move(version)};
+    const fs::path path = TRY(path_of(key));
+    VersionedBytes stored = TRY(read(path));
+    TRY(make_durable_version(path, stored.version));
+    return stored;
   }
 
   Result<> put(const std::string& key, std::string_view bytes) override {
-    const fs::path path = TRY(prepare(key));
+    const fs::path path = TRY(prepare(key, bytes.size()));
     return replace(path, *TRY(write_draft(bytes)));
   }
 
   Result<> put_file(const std::string& key, const ScratchFile& file) override {
-    const fs::path path = TRY(prepare(key));
+    const fs::path path = TRY(prepare(key, file.size()));
     TRY(file.file().sync());
     if (::link(file.file().path().c_str(), path.c_str()) == 0) {
       return sync_name(path);
@@ -102,9 +127,9 @@ class FolderStorage final : public Storage {
 
   Result<Version> put_if(const std::string& key, std::string_view bytes,
                          const std::optional<Version>& expected) override {
-    const fs::path path = TRY(prepare(key));
+    const fs::path path = TRY(prepare(key, bytes.size()));
     const auto draft = TRY(write_draft(bytes));
-    TRY(expected ? replace_version(key, *expected, *draft) : create(path, *draft));
+    TRY(expected ? replace_version(path, *expected, *draft) : create(path, *draft));
     return version_of(bytes);
   }
 
@@ -134,6 +159,8 @@ class FolderStorage final : public Storage {
       return system_failure("delete", path);
     }
     files_.forget(path);
+    const std::lock_guard lock(mutex_);
+    durable_versions_.erase(path);
     return {};
   }
 
@@ -158,10 +185,29 @@ class FolderStorage final : public Storage {
   }
 
   /// The path of a key, in a folder that will survive a loss of power.
-  Result<fs::path> prepare(const std::string& key) {
+  Result<fs::path> prepare(const std::string& key, std::uint64_t size) {
     fs::path path = TRY(path_of(key));
     TRY(make_durable_folder(path.parent_path()));
+    TRY(check_room(path, size));
     return path;
+  }
+
+  static Result<VersionedBytes> read(const fs::path& path) {
+    std::string bytes = TRY(TRY(File::open(path, O_RDONLY)).read_all());
+    Version version = version_of(bytes);
+    return VersionedBytes{std::move(bytes), std::move(version)};
+  }
+
+  Result<> make_durable_version(const fs::path& path, const Version& version) {
+    if (const std::lock_guard lock(mutex_); durable_versions_[path] == version) {
+      return {};
+    }
+    if (const Result<> synced = sync_name(path); !synced && !is_read_only(path)) {
+      return fail(ErrorKind::io, "{}", synced.error().message);
+    }
+    const std::lock_guard lock(mutex_);
+    durable_versions_[path] = version;
+    return {};
   }
 
   /// Whoever made a folder may not have synced it yet, so each process syncs those under the root once.
@@ -215,11 +261,10 @@ class FolderStorage final : public Storage {
     return sync_name(path);
   }
 
-  Result<> replace_version(const std::string& key, const Version& expected, const ScratchFile& draft) {
-    const fs::path path = root_ / key;
+  Result<> replace_version(const fs::path& path, const Version& expected, const ScratchFile& draft) {
     const File folder = TRY(open_folder(path.parent_path()));
     TRY(folder.lock());
-    const Result<VersionedBytes> current = get(key);
+    const Result<VersionedBytes> current = read(path);
     if (!current && current.error().kind != ErrorKind::not_found) {
       return fail(current.error());
     }
@@ -262,6 +307,7 @@ class FolderStorage final : public Storage {
   SystemRandomness randomness_;
   std::mutex mutex_;
   std::set<std::string> durable_folders_;
+  std::map<std::string, Version> durable_versions_;
 };
 
 }  // namespace
