@@ -5,6 +5,7 @@
 #include <zstd.h>
 
 #include <algorithm>
+#include <array>
 #include <new>
 #include <string>
 #include <string_view>
@@ -20,12 +21,17 @@ constexpr std::uint64_t first_block_bytes = 64 << 10;
 constexpr std::uint64_t block_bytes = 4 << 20;
 
 /// The bytes as they are stored.
-class StoredStream final : public ByteStream {
+class RawStream : public ByteStream {
+ public:
+  /// What comes next, without passing it. Empty only at the end.
+  virtual Result<std::string_view> peek() = 0;
+};
+
+class StoredStream final : public RawStream {
  public:
   StoredStream(ReadRange file, std::uint64_t size) : file_(std::move(file)), size_(size) {}
 
-  /// What comes next, without passing it. Empty only at the end.
-  Result<std::string_view> peek() {
+  Result<std::string_view> peek() override {
     if (ahead_.empty() && position_ < size_) {
       block_.resize(std::min(position_ == 0 ? first_block_bytes : block_bytes, size_ - position_));
       TRY(file_({position_, block_.size()}, block_.data()));
@@ -60,6 +66,50 @@ class StoredStream final : public ByteStream {
   std::uint64_t position_ = 0;
   std::string block_;
   std::string_view ahead_;  ///< The part of `block_` from `position_` on.
+};
+
+class PipedStream final : public RawStream {
+ public:
+  explicit PipedStream(ReadSome pipe) : pipe_(std::move(pipe)) {}
+
+  Result<std::string_view> peek() override {
+    if (ahead_.empty()) {
+      // The first bytes tell the format, and may come one at a time.
+      const std::size_t least = std::exchange(begun_, true) ? 1 : magic_bytes;
+      std::size_t filled = 0;
+      while (filled < least && !ended_) {
+        filled += TRY(take(std::span(block_).subspan(filled)));
+      }
+      ahead_ = {block_.data(), filled};
+    }
+    return ahead_;
+  }
+
+  Result<std::size_t> read(std::span<char> into) override {
+    return ahead_.empty() ? take(into) : jump(ahead_.copy(into.data(), into.size()));
+  }
+
+  std::uint64_t jump(std::uint64_t bytes) override {
+    bytes = std::min<std::uint64_t>(bytes, ahead_.size());
+    ahead_.remove_prefix(bytes);
+    return bytes;
+  }
+
+ private:
+  static constexpr std::size_t magic_bytes = 4;
+
+  /// A terminal would wait for more after its end.
+  Result<std::size_t> take(std::span<char> into) {
+    const std::size_t count = ended_ ? 0 : TRY(pipe_(into));
+    ended_ = count == 0;
+    return count;
+  }
+
+  ReadSome pipe_;
+  std::string block_ = std::string(first_block_bytes, '\0');
+  std::string_view ahead_;
+  bool begun_ = false;
+  bool ended_ = false;
 };
 
 /// What one call of a decompressor did.
@@ -125,7 +175,7 @@ class Zstd {
 template <class Codec>
 class PackedStream final : public ByteStream {
  public:
-  explicit PackedStream(std::unique_ptr<StoredStream> stored) : stored_(std::move(stored)) {}
+  explicit PackedStream(std::unique_ptr<RawStream> stored) : stored_(std::move(stored)) {}
 
   Result<std::size_t> read(std::span<char> into) override {
     while (error_ == nullptr) {
@@ -150,16 +200,13 @@ class PackedStream final : public ByteStream {
   [[nodiscard]] std::uint64_t unread_bytes() const override { return stored_->unread_bytes(); }
 
  private:
-  std::unique_ptr<StoredStream> stored_;
+  std::unique_ptr<RawStream> stored_;
   Codec codec_;
   bool between_members_ = false;
   const char* error_ = nullptr;
 };
 
-}  // namespace
-
-Result<std::unique_ptr<ByteStream>> open_stream(ReadRange file, std::uint64_t size) {
-  auto stored = std::make_unique<StoredStream>(std::move(file), size);
+Result<std::unique_ptr<ByteStream>> unpacked(std::unique_ptr<RawStream> stored) {
   const std::string_view start = TRY(stored->peek());
   if (start.starts_with("\x1F\x8B"sv)) {
     return std::make_unique<PackedStream<Gzip>>(std::move(stored));
@@ -169,6 +216,39 @@ Result<std::unique_ptr<ByteStream>> open_stream(ReadRange file, std::uint64_t si
     return std::make_unique<PackedStream<Zstd>>(std::move(stored));
   }
   return stored;
+}
+
+}  // namespace
+
+Result<std::unique_ptr<ByteStream>> open_stream(ReadRange file, std::uint64_t size) {
+  return unpacked(std::make_unique<StoredStream>(std::move(file), size));
+}
+
+Result<std::unique_ptr<ByteStream>> open_stream(ReadSome pipe) {
+  return unpacked(std::make_unique<PipedStream>(std::move(pipe)));
+}
+
+std::optional<std::string_view> foreign_format(std::string_view start) {
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 7> foreign{{
+      {"\xFF\xFE"sv, "UTF-16 or UTF-32 text"},
+      {"\xFE\xFF"sv, "UTF-16 text"},
+      {"PK\x03\x04"sv, "a zip archive"},
+      {"BZh91AY&SY"sv, "packed with bzip2"},
+      {"\xFD\x37zXZ"sv, "packed with xz"},
+      {"\x04\x22\x4D\x18"sv, "packed with lz4"},
+      {"\x1F\x8B"sv, "packed twice"},
+  }};
+  for (const auto& [magic, what] : foreign) {
+    if (start.starts_with(magic)) {
+      return what;
+    }
+  }
+  constexpr std::size_t tar_magic_offset = 257;
+  if (start.size() > tar_magic_offset && start[tar_magic_offset - 1] == '\0' &&
+      start.substr(tar_magic_offset).starts_with("ustar")) {
+    return "a tar archive";
+  }
+  return std::nullopt;
 }
 
 }  // namespace millrace::sources

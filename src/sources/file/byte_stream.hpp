@@ -2,8 +2,11 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
+#include <optional>
 #include <span>
+#include <string_view>
 
 #include "base/result.hpp"
 #include "sources/file/file_store.hpp"
@@ -28,5 +31,14 @@ class ByteStream {
 
 /// Unpacks gzip and zstd, of any number of members, which it knows by their first bytes and not by a name.
 Result<std::unique_ptr<ByteStream>> open_stream(ReadRange file, std::uint64_t size);
+
+/// Like `ByteStream::read`.
+using ReadSome = std::function<Result<std::size_t>(std::span<char> into)>;
+
+/// The same, for bytes that come once and in order.
+Result<std::unique_ptr<ByteStream>> open_stream(ReadSome pipe);
+
+/// What a stream that starts so is, such as "a zip archive", if that is known not to be UTF-8 text.
+std::optional<std::string_view> foreign_format(std::string_view start);
 
 }  // namespace millrace::sources

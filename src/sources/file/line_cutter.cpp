@@ -1,7 +1,6 @@
 #include "sources/file/line_cutter.hpp"
 
 #include <algorithm>
-#include <array>
 #include <string_view>
 #include <utility>
 
@@ -10,23 +9,10 @@
 namespace millrace::sources {
 namespace {
 
-using namespace std::string_view_literals;
-
 /// Files that would otherwise be misread, or turn into a heap of dead letters of which none names the cause.
 Result<> check_format(std::string_view start) {
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 7> foreign{{
-      {"\xFF\xFE"sv, "UTF-16 or UTF-32 text"},
-      {"\xFE\xFF"sv, "UTF-16 text"},
-      {"PK\x03\x04"sv, "a zip archive"},
-      {"BZh91AY&SY"sv, "packed with bzip2"},
-      {"\xFD\x37zXZ"sv, "packed with xz"},
-      {"\x04\x22\x4D\x18"sv, "packed with lz4"},
-      {"\x1F\x8B"sv, "packed twice"},
-  }};
-  for (const auto& [magic, what] : foreign) {
-    if (start.starts_with(magic)) {
-      return fail(ErrorKind::unsupported, "the file is {}; only UTF-8 text is read, as it is or in gzip or zstd", what);
-    }
+  if (const auto what = foreign_format(start)) {
+    return fail(ErrorKind::unsupported, "the file is {}; only UTF-8 text is read, as it is or in gzip or zstd", *what);
   }
   if (start.find('\n') == std::string_view::npos &&
       start.substr(0, start.size() - 1).find('\r') != std::string_view::npos) {

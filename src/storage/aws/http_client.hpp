@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <stop_token>
@@ -27,6 +28,8 @@ struct HttpRequest {
   std::stop_token stop{};
   std::uint64_t hedged_bytes =
       0;  ///< Unless 0, the size of the reply, and leave to send a copy if that is slow to come.
+  /// If set, it is given the body of a success piece by piece, on the client's thread, and the body may stall for ever.
+  std::function<void(std::string_view)> take_piece{};
 };
 
 struct HttpResponse {

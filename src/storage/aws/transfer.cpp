@@ -20,7 +20,7 @@ bool is_permanent(CURLcode code) {
 
 }  // namespace
 
-Transfer::Transfer(const HttpRequest& request, const std::string& ca_bundle) {
+Transfer::Transfer(const HttpRequest& request, const std::string& ca_bundle) : request_(request) {
   const auto set = [this](CURLoption option, auto value) { curl_easy_setopt(handle(), option, value); };
   const long patience = std::chrono::ceil<std::chrono::seconds>(request.patience).count();
   set(CURLOPT_URL, request.url.c_str());
@@ -32,7 +32,7 @@ Transfer::Transfer(const HttpRequest& request, const std::string& ca_bundle) {
   set(CURLOPT_TCP_KEEPALIVE, 1L);
   set(CURLOPT_BUFFERSIZE, buffer_size);
   set(CURLOPT_CONNECTTIMEOUT, std::min(patience, longest_connect_seconds));
-  set(CURLOPT_LOW_SPEED_LIMIT, stalled_bytes_per_second);
+  set(CURLOPT_LOW_SPEED_LIMIT, request.take_piece ? 0 : stalled_bytes_per_second);
   set(CURLOPT_LOW_SPEED_TIME, patience);
   set(CURLOPT_ERRORBUFFER, reason_.data());
   set(CURLOPT_PREREQFUNCTION, &before_sending);
@@ -49,7 +49,7 @@ Transfer::Transfer(const HttpRequest& request, const std::string& ca_bundle) {
   set(CURLOPT_CUSTOMREQUEST, request.method.c_str());
   if (request.method == "HEAD") {
     set(CURLOPT_NOBODY, 1L);
-  } else if (request.method == "PUT" || request.method == "POST") {
+  } else if (request.method == "PUT" || request.method == "POST" || !request.body.empty()) {
     set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request.body.size()));
     set(CURLOPT_POSTFIELDS, request.body.empty() ? "" : request.body.data());
   }
@@ -74,13 +74,17 @@ Result<HttpResponse> Transfer::finish(CURLcode code) {
     const char* reason = reason_.front() != '\0' ? reason_.data() : curl_easy_strerror(code);
     return fail(sent_ ? ErrorKind::unknown_outcome : unsent, "{}", reason);
   }
-  long status = 0;
-  curl_easy_getinfo(handle(), CURLINFO_RESPONSE_CODE, &status);
-  HttpResponse response{.status = static_cast<int>(status), .body = std::move(body_)};
+  HttpResponse response{.status = status(), .body = std::move(body_)};
   for (curl_header* header = nullptr; (header = curl_easy_nextheader(handle(), CURLH_HEADER, -1, header)) != nullptr;) {
     response.headers[absl::AsciiStrToLower(header->name)] = header->value;
   }
   return response;
+}
+
+int Transfer::status() const {
+  long status = 0;
+  curl_easy_getinfo(handle(), CURLINFO_RESPONSE_CODE, &status);
+  return static_cast<int>(status);
 }
 
 void Transfer::add_header(const std::string& line) {
@@ -95,6 +99,10 @@ int Transfer::before_sending(void* transfer, char* /*peer*/, char* /*local*/, in
 
 std::size_t Transfer::take_body(char* bytes, std::size_t /*one*/, std::size_t size, void* transfer) {
   Transfer& self = *static_cast<Transfer*>(transfer);
+  if (self.request_.take_piece && self.status() / 100 == 2) {
+    self.request_.take_piece({bytes, size});
+    return size;
+  }
   if (self.body_.empty()) {
     curl_off_t announced = 0;
     curl_easy_getinfo(self.handle(), CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &announced);

@@ -24,6 +24,7 @@ class Transfer {
   Result<HttpResponse> finish(CURLcode code);
 
  private:
+  [[nodiscard]] int status() const;
   void add_header(const std::string& line);
 
   static int before_sending(void* transfer, char* peer, char* local, int peer_port, int local_port);
@@ -31,6 +32,7 @@ class Transfer {
 
   std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers_{nullptr, curl_slist_free_all};
   std::array<char, CURL_ERROR_SIZE> reason_{};
+  const HttpRequest& request_;
   std::string body_;
   bool sent_ = false;
   std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> handle_{curl_easy_init(), curl_easy_cleanup};
