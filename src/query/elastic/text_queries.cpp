@@ -159,6 +159,10 @@ Result<Query> read_fuzzy(Clause& clause) {
 
 Result<Query> read_query_string(Clause& clause) {
   QueryStringOptions options = TRY(take_string_options(clause, clause.options.take("default_field")));
+  if (TRY(clause.options.choice("dialect", {"lucene", "quickwit"})) == "quickwit") {
+    options.grammar = QueryStringOptions::Grammar::quickwit;
+    options.all_required = true;
+  }
   options.allow_leading_wildcard = TRY(clause.options.flag("allow_leading_wildcard", true));
   options.dates = TRY(take_date_dialect(clause.options, clause.context.now));
   if (const Json* slop = clause.options.take("phrase_slop")) {
