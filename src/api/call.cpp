@@ -6,7 +6,9 @@
 
 #include "api/elastic/filter_path.hpp"
 #include "api/gate.hpp"
+#include "api/utf8.hpp"
 #include "http/stream.hpp"
+#include "otlp/logs.hpp"
 
 namespace millrace::api {
 namespace {
@@ -153,6 +155,10 @@ void Call::send(http::Response response) {
 void Call::refuse(const Refusal& refusal) {
   if (refusal.status == 401) {
     set_header("WWW-Authenticate", challenge_for(request));
+  }
+  if (otlp::is_protobuf(request.header("content-type"))) {
+    reply_as(std::string(otlp::protobuf_media_type), otlp::protobuf_status(as_utf8(refusal.reason)), refusal.status);
+    return;
   }
   reply(json_object([&](JsonWriter& json) { refusal.write_members(dialect_, json); }), refusal.status);
 }

@@ -31,6 +31,13 @@ struct Intake {
 
     std::shared_ptr<const Error> failure{};  ///< A document that comes with one is left out.
     splitindex::DocumentId stored_as{};
+
+    /// It failed by a fault of its own, so sending it again will not help.
+    [[nodiscard]] bool is_rejected() const {
+      return failure && (failure->kind == ErrorKind::invalid_argument || failure->kind == ErrorKind::too_large);
+    }
+
+    [[nodiscard]] bool is_lost() const { return failure && !is_rejected(); }
   };
 
   /// Fails past `max_intake_documents`.

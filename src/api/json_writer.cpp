@@ -4,12 +4,13 @@
 #include <rapidjson/memorystream.h>
 #include <rapidjson/prettywriter.h>
 #include <rapidjson/reader.h>
-#include <utf8proc.h>
 
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
 #include <utility>
+
+#include "api/utf8.hpp"
 
 namespace millrace::api {
 namespace {
@@ -25,18 +26,6 @@ struct StringStream {
 
 bool is_ascii(std::string_view text) {
   return std::ranges::none_of(text, [](char byte) { return (byte & 0x80) != 0; });
-}
-
-std::string repaired(std::string_view text) {
-  std::string valid;
-  while (!text.empty()) {
-    utf8proc_int32_t character = 0;
-    const auto size =
-        utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &character);
-    valid.append(size > 0 ? text.substr(0, size) : "\uFFFD");
-    text.remove_prefix(size > 0 ? size : 1);
-  }
-  return valid;
 }
 
 /// RapidJSON's own puts quotes around a number that it is given as text.
@@ -72,7 +61,7 @@ void JsonWriter::value(std::string_view text) {
   const auto write = [this](std::string_view valid) {
     output_->writer.String(valid.empty() ? "" : valid.data(), valid.size());
   };
-  is_ascii(text) ? write(text) : write(repaired(text));
+  is_ascii(text) ? write(text) : write(as_utf8(text));
 }
 
 void JsonWriter::value(bool flag) {

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "api/otlp_route.hpp"
+
 namespace millrace::api {
 
 std::shared_ptr<Router> make_router(Services services) {
@@ -9,6 +11,7 @@ std::shared_ptr<Router> make_router(Services services) {
   add_node_routes(*router);
   add_openapi_route(*router);
   add_delete_routes(*router);
+  add_otlp_routes(*router);
   add_template_routes(*router);
   elastic::add_alias_routes(*router);
   elastic::add_document_routes(*router);

@@ -8,7 +8,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 SOURCE_FOLDERS = """
     proto config supervision storage query access mapping metastore ingest indexing repair sources search tail cluster
-    http api cli ui
+    otlp http api cli ui
 """.split()
 
 # Each layer may include itself and those before it.

@@ -22,12 +22,8 @@ tl::expected<Intake, Refusal> read_lines(std::string_view body, std::string_view
   return intake;
 }
 
-bool is_rejected(const Document& document) {
-  return document.failure &&
-         (document.failure->kind == ErrorKind::invalid_argument || document.failure->kind == ErrorKind::too_large);
-}
-
-void write_parse_failure(JsonWriter& json, const Document& document) {
+void write_parse_failure(JsonWriter& json, const Document& document, std::ptrdiff_t position) {
+  json.member("position", position);
   json.member("message", document.failure->message);
   json.member("reason", mapping::is_mapping_failure(*document.failure) ? "invalid_schema" : "invalid_json");
   json.member("document", document.json);
@@ -37,13 +33,15 @@ void write_parse_failure(JsonWriter& json, const Document& document) {
 void reply_to_ingest(Call& call, const Intake& intake, bool detailed) {
   const std::vector<Document>& documents = intake.documents;
   const auto stored = std::ranges::count(documents, nullptr, &Document::failure);
-  const auto lost =
-      std::ranges::find_if(documents, [](const Document& one) { return one.failure && !is_rejected(one); });
-  if (lost != documents.end()) {
-    call.refuse(stored == 0 ? *lost->failure
-                            : Error{ErrorKind::unknown_outcome,
-                                    fmt::format("only {} of {} documents are known to be stored: {}", stored,
-                                                documents.size(), lost->failure->message)});
+  if (const auto lost = std::ranges::find_if(documents, &Document::is_lost); lost != documents.end()) {
+    const auto may_be_stored = [](const Document& one) {
+      return !one.failure || one.failure->kind == ErrorKind::unknown_outcome;
+    };
+    call.refuse(
+        std::ranges::none_of(documents, may_be_stored)
+            ? *lost->failure
+            : Error{ErrorKind::unknown_outcome, fmt::format("only {} of {} documents are known to be stored: {}",
+                                                            stored, documents.size(), lost->failure->message)});
     return;
   }
   call.reply(json_object([&](JsonWriter& json) {
@@ -54,7 +52,7 @@ void reply_to_ingest(Call& call, const Intake& intake, bool detailed) {
       json.key("parse_failures").array([&] {
         for (const Document& document : documents) {
           if (document.failure) {
-            json.object([&] { write_parse_failure(json, document); });
+            json.object([&] { write_parse_failure(json, document, &document - documents.data()); });
           }
         }
       });

@@ -25,8 +25,8 @@ class ByteStream {
   /// Passes over as many of these bytes as it can without reading them, and gives how many.
   virtual std::uint64_t jump(std::uint64_t /*bytes*/) { return 0; }
 
-  /// Of the file as it is stored, packed or not.
-  [[nodiscard]] virtual std::uint64_t unread_bytes() const = 0;
+  /// Of the file as it is stored, packed or not. A pipe has no size, and gives zero.
+  [[nodiscard]] virtual std::uint64_t unread_bytes() const { return 0; }
 };
 
 /// Unpacks gzip and zstd, of any number of members, which it knows by their first bytes and not by a name.
