@@ -34,7 +34,7 @@ class Operation:
         example = content.get("example", "")
         body = example if isinstance(example, str) else json.dumps(example)
         for word, value in ({"logs": path["index"]} | (ids or {})).items():
-            target, body = (re.sub(rf"(?<=[/\"=]){word}\b", value, text) for text in (target, body))
+            target, body = (re.sub(rf"(?<=[/\"=])(?<!/v1/){word}\b", value, text) for text in (target, body))
         headers = {"Content-Type": media_type, "Authorization": getattr(node, "authorization", None)}
         with node.connect() as connection:
             connection.request(self.method, target, body.encode(), {key: text for key, text in headers.items() if text})

@@ -60,6 +60,7 @@ quickwit:
   Get Prometheus metrics: {reply: Text}
   Get this description: {reply: Object}
   Ingest JSON lines: {parameters: [commit, detailed_response], body: Lines, reply: Ingested}
+  Ingest OpenTelemetry logs, as protobuf or JSON: {body: OtlpLogs, reply: Object}
   Search with Quickwit's query language:
     parameters: [query, search_field, start_timestamp, end_timestamp, start_offset, max_hits, sort_by, snippet_fields]
     body: QuickwitSearch
@@ -199,6 +200,12 @@ components:
       schema: {type: string, description: A document on each line}
       example: |
         {"level": "error", "message": "Disk 3 is full"}
+    OtlpLogs:
+      schema:
+        type: object
+        description: An ExportLogsServiceRequest. It may also be sent as application/x-protobuf, and is then answered so
+        properties: {resourceLogs: *objects}
+      example: {resourceLogs: [{scopeLogs: [{logRecords: [{severityNumber: 17, body: {stringValue: Disk 3 is full}}]}]}]}
     Mappings: {schema: {type: object, properties: {properties: *object}}, example: *mappings}
     OpenSearchPointInTime: {schema: {type: object, required: [pit_id], properties: {pit_id: *texts}}, example: {pit_id: [PIT_ID]}}
     PointInTime: {schema: {type: object, required: [id], properties: {id: *text}}, example: {id: PIT_ID}}
