@@ -34,13 +34,20 @@ inline Error as_failure(Error error) {
   return {ErrorKind::io, std::move(error.message)};
 }
 
+/// Makes a failure to read the value of a flag a misuse that names the flag.
+template <class T>
+Result<T> about(std::string_view flag, Result<T> value) {
+  return value ? std::move(value) : fail(ErrorKind::invalid_argument, "{}: {}", flag, value.error().message);
+}
+
 struct Parameter {
   std::string name;   ///< `--like-this`, or `LIKE_THIS` for one that is known by its position.
   std::string value;  ///< What the help calls the value of an option. Empty for a switch.
   std::string help;
   bool required = false;
   bool repeats = false;
-  std::string variable = {};  ///< The environment variable that stands in for it.
+  std::string variable = {};      ///< The environment variable that stands in for it.
+  std::string group = "Options";  ///< The heading that the help lists it under.
 };
 
 using Parameters = std::vector<Parameter>;

@@ -12,7 +12,7 @@ void declare(CLI::App& app, const Parameter& parameter) {
   const bool is_switch = parameter.name.starts_with('-') && parameter.value.empty();
   CLI::Option& option = is_switch ? *app.add_flag(parameter.name)->disable_flag_override()
                                   : *app.add_option(parameter.name)->type_name(parameter.value);
-  option.description(parameter.help)->required(parameter.required)->envname(parameter.variable);
+  option.description(parameter.help)->required(parameter.required)->envname(parameter.variable)->group(parameter.group);
   if (parameter.repeats) {
     option.multi_option_policy(CLI::MultiOptionPolicy::TakeAll)->allow_extra_args(option.get_positional());
   }
