@@ -124,7 +124,7 @@ Result<> run_node(const config::NodeConfig& config, std::string_view version) {
   const cli::OpenStorage opened =
       TRY(cli::open_storage(config.storage_location(), pools.executors().io, clock, randomness));
   storage::MeteredStorage storage(*opened.storage);
-  const std::unique_ptr<storage::Storage> cached =
+  const std::unique_ptr<storage::CachingStorage> cached =
       opened.session
           ? TRY(storage::make_cached_storage(storage, folder.scratch_folder, config.cache_disk, pools.executors().io))
           : nullptr;
@@ -132,7 +132,7 @@ Result<> run_node(const config::NodeConfig& config, std::string_view version) {
   Metrics metrics;
   const Services services{.node_id = folder.node_id,
                           .config = memory.indexing,
-                          .storage = cached ? *cached : storage,
+                          .storage = cached ? static_cast<storage::Storage&>(*cached) : storage,
                           .catalog = catalog,
                           .pools = pools.executors(),
                           .clock = clock,
@@ -181,7 +181,7 @@ Result<> run_node(const config::NodeConfig& config, std::string_view version) {
                                                                 .gate = *gate,
                                                                 .version = std::string(version)});
   api::quickwit::add_source_routes(*router, writes, roots);
-  api::add_metrics_route(*router, storage, *services.page_cache);
+  api::add_metrics_route(*router, {storage, *services.page_cache, cached.get()});
   api::add_actors_route(*router, board_of(system.get()), services.node_id);
   api::add_explore_routes(*router);
   tail::Tails tails;

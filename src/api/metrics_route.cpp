@@ -16,7 +16,7 @@ constexpr Metric searchable{"millrace_index_searchable", "1, or 0 while an index
 constexpr Metric searches{"millrace_searches_total", "Searches, by each index that they covered."};
 constexpr Metric cache_hits{"millrace_cache_hits_total", "Look-ups that a cache answered."};
 constexpr Metric cache_misses{"millrace_cache_misses_total", "Look-ups that a cache did not answer."};
-constexpr Metric cache_bytes{"millrace_cache_bytes", "Memory held by a cache."};
+constexpr Metric cache_bytes{"millrace_cache_bytes", "How much a cache holds."};
 constexpr Metric cpu_seconds{"process_cpu_seconds_total", "CPU time spent."};
 constexpr Metric resident_bytes{"process_resident_memory_bytes", "Resident memory."};
 constexpr Metric open_files{"process_open_fds", "Open file descriptors."};
@@ -57,24 +57,26 @@ void report_process(Metrics& sample) {
 }
 
 /// What is counted as it happens, and then a sample of the totals that are kept elsewhere.
-std::string scrape(const Services& services, const storage::MeteredStorage& storage,
-                   const splitindex::PageCache& pages) {
+std::string scrape(const Services& services, const Meters& meters) {
   Metrics sample;
   sample.set(build_info, {{"version", services.version}}, 1);
   report_indexes(services, sample);
-  storage.report(sample);
-  report_cache("pages", pages.usage(), sample);
+  meters.storage.report(sample);
+  report_cache("pages", meters.pages.usage(), sample);
   report_cache("footers", services.search.footer_usage(), sample);
+  if (meters.disk != nullptr) {
+    report_cache("disk", meters.disk->usage(), sample);
+  }
   report_process(sample);
   return services.metrics.text() + sample.text();
 }
 
 }  // namespace
 
-void add_metrics_route(Router& router, const storage::MeteredStorage& storage, const splitindex::PageCache& pages) {
-  router.root("GET", "metrics", Need::read_all, "Get Prometheus metrics", [&storage, &pages](Call& call) -> Result<> {
-    call.services.parsing.post([&storage, &pages, call = call.shared_from_this()] {
-      call->reply_as("text/plain; version=0.0.4; charset=utf-8", scrape(call->services, storage, pages));
+void add_metrics_route(Router& router, Meters meters) {
+  router.root("GET", "metrics", Need::read_all, "Get Prometheus metrics", [meters](Call& call) -> Result<> {
+    call.services.parsing.post([meters, call = call.shared_from_this()] {
+      call->reply_as("text/plain; version=0.0.4; charset=utf-8", scrape(call->services, meters));
     });
     return {};
   });

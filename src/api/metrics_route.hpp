@@ -2,11 +2,19 @@
 
 #include "api/router.hpp"
 #include "splitindex/file/page_cache.hpp"
+#include "storage/cached_storage.hpp"
 #include "storage/metered_storage.hpp"
 
 namespace millrace::api {
 
-/// `GET /metrics`, for Prometheus. The storage and the cache outlive the router.
-void add_metrics_route(Router& router, const storage::MeteredStorage& storage, const splitindex::PageCache& pages);
+/// What keeps totals of its own, beyond the router's services. All of it outlives the router.
+struct Meters {
+  const storage::MeteredStorage& storage;
+  const splitindex::PageCache& pages;
+  const storage::CachingStorage* disk = nullptr;  ///< Null unless the storage is a bucket.
+};
+
+/// `GET /metrics`, for Prometheus.
+void add_metrics_route(Router& router, Meters meters);
 
 }  // namespace millrace::api

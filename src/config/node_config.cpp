@@ -92,7 +92,9 @@ struct Setting {
 
 template <class Field, class Parse>
 Setting single(std::string_view name, Field& field, Parse parse) {
-  return {name, [&field, parse](std::string_view text) { return parse(text).map([&](auto value) { field = value; }); }};
+  return {name, [&field, parse](std::string_view text) {
+            return parse(text).map([&](const auto& value) { field = value; });
+          }};
 }
 
 Setting list(std::string_view name, std::vector<std::string>& field, Result<std::string> (*parse)(std::string_view)) {

@@ -33,6 +33,11 @@ void BlockCache::forget(const std::string& key) {
   }
 }
 
+CacheUsage BlockCache::usage() const {
+  const std::scoped_lock lock(mutex_);
+  return {hits_, misses_, entries_.size() * block_bytes};
+}
+
 std::optional<BlockCache::Slot> BlockCache::find(const std::string& key, ByteRange piece) {
   const std::scoped_lock lock(mutex_);
   const auto entry = entry_of(key, piece.offset / block_bytes);
@@ -46,6 +51,7 @@ std::optional<BlockCache::Slot> BlockCache::find(const std::string& key, ByteRan
 bool BlockCache::fill(const std::string& key, ByteRange range, char* into, bool may_wait) {
   return std::ranges::all_of(pieces_of(range), [&](ByteRange piece) {
     const std::optional<Slot> slot = find(key, piece);
+    ++(slot ? hits_ : misses_);
     const ByteRange within{piece.offset % block_bytes, piece.size};
     const bool is_read = slot && read_slot(*slot, within, into + (piece.offset - range.offset), may_wait);
     if (slot && !is_read && may_wait) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstdint>
 #include <list>
 #include <memory>
@@ -12,6 +13,7 @@
 #include <vector>
 
 #include "base/bytes.hpp"
+#include "base/cache_usage.hpp"
 #include "storage/scratch_file.hpp"
 
 namespace millrace::storage {
@@ -46,6 +48,9 @@ class BlockCache {
 
   void forget(const std::string& key);
 
+  /// It counts the blocks that reads looked for.
+  [[nodiscard]] CacheUsage usage() const;
+
  private:
   static constexpr std::uint64_t sector_bytes = 4 << 10;
 
@@ -76,7 +81,10 @@ class BlockCache {
   const std::shared_ptr<ScratchFile> file_;
   const std::uint64_t place_count_;
 
-  std::mutex mutex_;
+  std::atomic<std::uint64_t> hits_ = 0;
+  std::atomic<std::uint64_t> misses_ = 0;
+
+  mutable std::mutex mutex_;
   Entries entries_;  ///< The most recently used first.
   std::unordered_map<std::string, std::unordered_map<std::uint64_t, Entries::iterator>> objects_;
   std::vector<std::uint64_t> freed_places_;

@@ -60,10 +60,12 @@ class CachedObject final : public Object, public std::enable_shared_from_this<Ca
   mutable std::atomic<std::uint64_t> known_size_ = 0;
 };
 
-class CachedStorage final : public Storage {
+class CachedStorage final : public CachingStorage {
  public:
   CachedStorage(Storage& store, std::shared_ptr<ScratchFile> file, std::uint64_t capacity_bytes, Executor& io)
       : store_(store), blocks_(std::move(file), capacity_bytes), reads_(blocks_, io) {}
+
+  [[nodiscard]] CacheUsage usage() const override { return blocks_.usage(); }
 
   std::shared_ptr<const Object> open(const std::string& key) override {
     return std::make_shared<CachedObject>(key, store_.open(key), blocks_, reads_);
@@ -120,8 +122,8 @@ class CachedStorage final : public Storage {
 
 }  // namespace
 
-Result<std::unique_ptr<Storage>> make_cached_storage(Storage& store, const std::string& folder,
-                                                     std::uint64_t capacity_bytes, Executor& io) {
+Result<std::unique_ptr<CachingStorage>> make_cached_storage(Storage& store, const std::string& folder,
+                                                            std::uint64_t capacity_bytes, Executor& io) {
   std::shared_ptr<ScratchFile> file = TRY(ScratchFile::create(folder + "/block-cache"));
   std::error_code unknown;  // The space is then the greatest number.
   const std::uint64_t free_bytes = std::filesystem::space(folder, unknown).available;

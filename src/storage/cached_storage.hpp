@@ -4,10 +4,16 @@
 #include <memory>
 #include <string>
 
+#include "base/cache_usage.hpp"
 #include "base/executor.hpp"
 #include "storage/storage.hpp"
 
 namespace millrace::storage {
+
+class CachingStorage : public Storage {
+ public:
+  [[nodiscard]] virtual CacheUsage usage() const = 0;
+};
 
 /// Puts a cache of blocks on local disk in front of a store whose requests are slow or cost money.
 ///
@@ -16,7 +22,7 @@ namespace millrace::storage {
 ///
 /// The cache is one file in `folder`, which is deleted with the storage. It takes at most `capacity_bytes`, and at most
 /// half of the space that is free at the start. `store` and `io` must outlive it.
-Result<std::unique_ptr<Storage>> make_cached_storage(Storage& store, const std::string& folder,
-                                                     std::uint64_t capacity_bytes, Executor& io);
+Result<std::unique_ptr<CachingStorage>> make_cached_storage(Storage& store, const std::string& folder,
+                                                            std::uint64_t capacity_bytes, Executor& io);
 
 }  // namespace millrace::storage

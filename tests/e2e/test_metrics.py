@@ -68,6 +68,21 @@ def test_a_cold_search_reads_storage_and_a_warm_one_the_caches(node):
     assert value(node, "millrace_storage_failures_total") == 0
 
 
+def test_a_buckets_disk_cache_is_counted(minio, tmp_path):
+    options = ["--storage", f"s3://{minio.new_bucket()}"]
+    with Node(tmp_path, *options, environment=minio.environment) as node:
+        node.ingest("logs", [{"message": f"line {n * n:x}"} for n in range(20_000)])
+        node.post("/logs/_flush")
+        assert value(node, "millrace_cache_bytes", cache="disk") > 0
+        assert node.hits("logs", query={"match": {"message": "ffe001"}})
+        assert value(node, "millrace_cache_hits_total", cache="disk") > 0
+        assert value(node, "millrace_cache_misses_total", cache="disk") == 0
+        node.stop()
+        node.start()
+        assert node.hits("logs", query={"match": {"message": "ffe001"}})
+        assert value(node, "millrace_cache_misses_total", cache="disk") > 0
+
+
 def test_merges_are_counted(node):
     for n in range(12):
         node.post("/api/v1/logs/ingest?commit=force", {"n": n})
