@@ -121,9 +121,10 @@ class Rebuilder {
       }
     }
     std::vector<splitindex::IdRange> in_log;
-    for (const auto& [id, position] : reach) {
-      const FoundShard& files = remains_.shards[id];
-      if (files.is_sealed && files.segments.empty()) {
+    for (auto& [id, position] : reach) {
+      FoundShard& files = remains_.shards[id];
+      position = std::max(position, drop_leftovers(files, found));
+      if (files.seal && files.segments.empty()) {
         shards.erase(id);
         continue;
       }
@@ -136,6 +137,32 @@ class Rebuilder {
       }
     }
     return in_log;
+  }
+
+  /// A gap that follows a published segment was left by a deletion that failed in part, and is no damage. Forgets what
+  /// comes before the last such gap, and gives the position after it.
+  static Position drop_leftovers(FoundShard& files, std::span<const FoundSplit> found) {
+    if (files.segments.empty()) {
+      return {};
+    }
+    auto before_gap = files.segments.rbegin();
+    std::uint64_t after_gap = files.seal.value_or(before_gap->first + 1);
+    for (; before_gap != files.segments.rend() && before_gap->first + 1 >= after_gap; ++before_gap) {
+      after_gap = std::min(after_gap, before_gap->first);
+    }
+    if (before_gap == files.segments.rend() || !before_gap->second) {
+      return {};
+    }
+    const splitindex::DocumentId end = before_gap->second->end;
+    const auto reaches_end = [&](const splitindex::IdRange& ids) {
+      return ids.end.origin == end.origin && ids.end >= end;
+    };
+    if (std::ranges::none_of(found,
+                             [&](const FoundSplit& split) { return std::ranges::any_of(split.ids, reaches_end); })) {
+      return {};
+    }
+    files.segments.erase(files.segments.begin(), before_gap.base());
+    return {after_gap, end.sequence};
   }
 
   /// The log is preferred to splits, since a crash may have come between the puts of one package.

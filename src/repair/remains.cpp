@@ -47,7 +47,7 @@ Result<> add_segment(storage::Storage& storage, const std::string& key, const in
   if (!segment) {
     shard.segments[name.number] = std::nullopt;
   } else if (segment->batches.empty()) {
-    shard.is_sealed = true;
+    shard.seal = name.number;
   } else {
     shard.segments[name.number] = {{segment->origin, segment->position.record},
                                    {segment->origin, segment->end().record}};

@@ -15,7 +15,7 @@
 namespace millrace::repair {
 
 struct FoundShard {
-  bool is_sealed = false;
+  std::optional<std::uint64_t> seal;  ///< Its number.
   /// By number. One that cannot be read has no ids.
   std::map<std::uint64_t, std::optional<splitindex::IdRange>> segments;
 };
