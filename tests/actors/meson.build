@@ -8,6 +8,11 @@ actor_fixture = declare_dependency(
   dependencies: [test_main, runtime],
 )
 
+test_node = declare_dependency(
+  link_with: static_library('test_node', '../support/test_node.cpp', include_directories: '..', dependencies: node_actors),
+  dependencies: [actor_fixture, numbered_documents, node_actors],
+)
+
 test('actors/runtime', executable('runtime_test', 'runtime_test.cpp', dependencies: actor_fixture))
 test('actors/search', executable('search_test', 'search_test.cpp', dependencies: [actor_fixture, search_actors]))
 
@@ -15,12 +20,11 @@ test(
   'actors/write_path',
   executable(
     'write_path_test',
-    '../support/test_node.cpp',
     'merging_test.cpp',
     'push_test.cpp',
     'supervision_test.cpp',
     'two_nodes_test.cpp',
-    dependencies: [actor_fixture, numbered_documents, node_actors],
+    dependencies: test_node,
   ),
   timeout: 120,
 )
