@@ -12,9 +12,9 @@ export CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
 build_packages=(
   ccache g++ meson mold ninja-build pkg-config protobuf-compiler
   ca-certificates doctest-dev libabsl-dev libboost1.81-dev libcaf-dev libcli11-dev libcurl4-openssl-dev libdeflate-dev
-  libexpected-dev libfmt-dev libhwy-dev liblz4-dev libmimalloc-dev libprotobuf-dev libpugixml-dev librdkafka-dev
-  libre2-dev libsimdjson-dev libspdlog-dev libssl-dev libutf8proc-dev libxxhash-dev libyaml-cpp-dev libzstd-dev
-  prometheus-cpp-dev rapidjson-dev tzdata zlib1g-dev
+  libexpected-dev libfmt-dev libhwy-dev libjs-chart.js liblz4-dev libmimalloc-dev libprotobuf-dev libpugixml-dev
+  librdkafka-dev libre2-dev libsimdjson-dev libspdlog-dev libssl-dev libutf8proc-dev libxxhash-dev libyaml-cpp-dev
+  libzstd-dev prometheus-cpp-dev rapidjson-dev tzdata zlib1g-dev
 )
 
 # Takes the packages that the caller needs besides those of the build.

@@ -26,6 +26,7 @@
 #include "config/memory_plan.hpp"
 #include "http/server.hpp"
 #include "storage/cached_storage.hpp"
+#include "ui/page_routes.hpp"
 
 namespace millrace::actors {
 namespace {
@@ -184,6 +185,7 @@ Result<> run_node(const config::NodeConfig& config, std::string_view version) {
   api::add_metrics_route(*router, {storage, *services.page_cache, cached.get()});
   api::add_actors_route(*router, board_of(system.get()), services.node_id);
   api::add_explore_routes(*router);
+  ui::add_page_routes(*router);
   tail::Tails tails;
   api::add_tail_route(*router, tails);
   api::quickwit::add_index_routes(*router, writes);

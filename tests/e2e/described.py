@@ -6,7 +6,14 @@ from dataclasses import dataclass, replace
 
 from node import Reply
 
-PATH_EXAMPLES = {"index": "logs", "name": "current", "id": "1", "source": "events", "metrics": "docs"}
+PATH_EXAMPLES = {
+    "index": "logs",
+    "name": "current",
+    "id": "1",
+    "source": "events",
+    "metrics": "docs",
+    "file": "main.js",
+}
 
 
 @dataclass(frozen=True)

@@ -69,6 +69,8 @@ quickwit:
   Count the matches by the pattern of their message: {parameters: [query, search_field, field, size], body: Query, reply: Patterns}
   Follow new matches, as server-sent events: {parameters: [query, search_field], reply: Events}
   Get the supervision tree, its recent events and the sources' lag: {reply: Object}
+  Get the web page: {reply: WebFile}
+  Get a file of the web page: {reply: WebFile}
   List indexes: {parameters: [index_id_patterns], reply: List}
   Create an index from its config: {parameters: [overwrite], body: IndexConfig, reply: Object}
   Get an index's metadata: {reply: Object}
@@ -309,6 +311,7 @@ components:
       schema: {type: object, required: [responses], properties: {responses: *objects}}
     Table: {description: A row for each, types: [text/plain, application/json], schema: {oneOf: [*text, *objects]}}
     Text: {description: The text, types: [text/plain], schema: *text}
+    WebFile: {description: The file, types: [text/html, text/css, text/javascript, image/svg+xml], schema: *text}
     Verdict:
       description: The document is in storage
       schema: {type: object, required: [_index, _id, result], properties: {_index: *text, _id: *text, result: *text}}
