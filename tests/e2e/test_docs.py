@@ -72,7 +72,7 @@ def run_examples(examples, premise, folder):
 def test_the_examples_of_a_page_run(page, tmp_path):
     printed = run_examples("".join(examples_in(page.read_text())), PREMISES.get(page.name, "start_with_logs"), tmp_path)
     if page.name == "README.md":
-        assert "Disk 3 is full" in printed
+        assert printed.count("Disk 3 is full") == 2
 
 
 @pytest.mark.parametrize(
