@@ -9,6 +9,7 @@
 #include "actors/indexing/purger.hpp"
 #include "actors/runtime/spawn.hpp"
 #include "base/join.hpp"
+#include "cluster/cluster.hpp"
 #include "ingest/shard_log.hpp"
 
 namespace millrace::actors {
@@ -20,6 +21,10 @@ class IndexSupervisorState {
  public:
   IndexSupervisorState(Self self, IndexSupervisorConfig config) : self_(self), config_(std::move(config)) {
     tell(config_.metastore, Subscribe{self_.callback([this](const MetadataPointer& metadata) { adopt(metadata); })});
+    if (services().cluster != nullptr) {
+      watch_ = services().cluster->watch(self_.signal([this] { follow(services().cluster->view()); }));
+      view_ = services().cluster->view();
+    }
   }
 
   void handle(Append append) { submit(std::move(append)); }
@@ -41,7 +46,7 @@ class IndexSupervisorState {
       polling_ = false;
       if (!read) {
         services().log.warning("index not refreshed", {{"index", config_.index}, {"reason", read.error().message}});
-      } else if (const PushSource source = push_source()) {
+      } else if (const PushSource source = push_source(); source && is_home()) {
         tell(source, peers);
       }
     });
@@ -67,20 +72,49 @@ class IndexSupervisorState {
     return found == pipelines_.end() || handover_ ? PushSource() : found->second.push_source();
   }
 
+  [[nodiscard]] bool is_home() const { return !view_ || view_->is_home_of(config_.index); }
+
+  /// A node that does not index keeps its push pipeline, which is idle once it has replayed what it once took.
+  [[nodiscard]] bool runs_here(const std::string& source_id) const {
+    const metastore::Source* source = metadata_->find_source(source_id);
+    if (source == nullptr) {
+      return is_home();
+    }
+    return !view_ || source_id == metastore::push_source_id ||
+           view_->reads(view_->own(), config_.index, source_id, source->type);
+  }
+
+  void follow(cluster::ViewPointer view) {
+    const cluster::ViewPointer before = std::exchange(view_, std::move(view));
+    if (!metadata_) {
+      return;
+    }
+    if (metadata_->exists() && is_home() && !before->is_home_of(config_.index)) {
+      const std::string last_home = before->indexer_of(config_.index).value_or("");
+      services().log.info("index moved here", {{"index", config_.index}, {"from", last_home}});
+    }
+    adopt(MetadataPointer(metadata_));
+  }
+
   void adopt(const MetadataPointer& metadata) {
     const MetadataPointer previous = std::exchange(metadata_, metadata);
-    if (!previous) {
+    if (!is_home()) {
+      housekeeping_.reset();
+    } else if (!housekeeping_) {
       start_janitor();
+    } else {
+      tell(janitor_, MetadataChanged{metadata});
+      tell(purger_, MetadataChanged{metadata});
+    }
+    if (!previous) {
       config_.on_loaded();
     }
-    tell(janitor_, MetadataChanged{metadata});
-    tell(purger_, MetadataChanged{metadata});
     if (!previous || previous->incarnation != metadata->incarnation) {
       handover_.reset();
       pipelines_.clear();
     }
     std::erase_if(pipelines_, [&](const auto& entry) {
-      return entry.first != metastore::push_source_id && !entry.second.suits(*metadata);
+      return entry.first != metastore::push_source_id && !(entry.second.suits(*metadata) && runs_here(entry.first));
     });
     if (const auto push = pipelines_.find(metastore::push_source_id);
         push != pipelines_.end() && !push->second.suits(*metadata)) {
@@ -131,6 +165,9 @@ class IndexSupervisorState {
   }
 
   void start_pipeline(const std::string& source_id) {
+    if (!runs_here(source_id)) {
+      return;
+    }
     pipelines_.try_emplace(source_id, self_,
                            Pipeline::Config{services(), config_.spawn_source, config_.metastore, config_.index,
                                             source_id, metadata_, [this] { dispatch(); }});
@@ -194,7 +231,9 @@ class IndexSupervisorState {
 
   Self self_;
   IndexSupervisorConfig config_;
-  MetadataPointer metadata_;  ///< Null until it is loaded.
+  MetadataPointer metadata_;   ///< Null until it is loaded.
+  cluster::ViewPointer view_;  ///< Null on a node that is alone.
+  std::shared_ptr<const void> watch_;
   Janitor janitor_;
   Purger purger_;
   std::optional<Supervisor> housekeeping_;

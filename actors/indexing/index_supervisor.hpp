@@ -16,7 +16,8 @@ struct Administer {
 
 /// Runs the janitor, the compactor and a pipeline for each enabled source of one index, as the metadata says. It passes
 /// writes to the push source, holds them for a while if that is down, and creates the index for them if need be.
-/// `PeersSeen` also makes it read what other nodes have published.
+/// `PeersSeen` also makes it read what other nodes have published. In a cluster, only the index's home keeps house and
+/// takes shards over, and a source runs where the view places it.
 using IndexSupervisor = Protocol<Append, Sync, Administer, PeersSeen, Drain>;
 
 struct IndexSupervisorConfig {

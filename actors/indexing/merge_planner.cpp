@@ -1,6 +1,7 @@
 #include "actors/indexing/merge_planner.hpp"
 
 #include "actors/runtime/spawn.hpp"
+#include "cluster/cluster.hpp"
 #include "indexing/merge_policy.hpp"
 
 namespace millrace::actors {
@@ -73,7 +74,12 @@ class MergePlannerState {
     if (merging_) {
       return;
     }
-    const indexing::MergeScope scope{*metadata_, config_, context_.services.clock.now(), set_aside_};
+    indexing::MergeScope scope{*metadata_, config_, context_.services.clock.now(), set_aside_};
+    if (context_.services.cluster != nullptr) {
+      scope.is_present = [view = context_.services.cluster->view()](const std::string& node_id) {
+        return view->find(node_id) != nullptr || view->strangers.contains(node_id);
+      };
+    }
     const std::vector<metastore::SplitMetadata> parents =
         is_compactor() ? indexing::plan_compaction(scope)
                        : indexing::plan_merge(scope, context_.source_id, context_.services.node_id, traffic_);

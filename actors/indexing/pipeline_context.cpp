@@ -17,6 +17,12 @@ void PipelineContext::end_replay() const {
   }
 }
 
+void PipelineContext::set_taking_over(bool is_taking_over) const {
+  if (!stop.stop_requested()) {
+    services.catalog.set_taking_over(location.index, is_taking_over);
+  }
+}
+
 indexing::SplitFactory PipelineContext::split_factory() const {
   return {.location = location,
           .source_id = source_id,

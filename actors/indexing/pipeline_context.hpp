@@ -57,6 +57,7 @@ struct PipelineContext {
 
   /// Lets searches through, unless that is up to a later generation by now.
   void end_replay() const;
+  void set_taking_over(bool is_taking_over) const;
 
   [[nodiscard]] Metrics::Labels labels() const { return {{"index", location.index}, {"source", source_id}}; }
 };

@@ -113,12 +113,32 @@ class PushSourceState {
     const metastore::OpenShards open{context_.source_id, {ingest::shard_id_of(origin)}, context_.holder};
     self_.ask(context_.metastore, context_.commit(open), self_.or_quit([this, origin](const MetadataPointer& opened) {
       handle(MetadataChanged{opened});
-      if (opened->find_shard(context_.source_id, ingest::shard_id_of(origin))->holder == context_.holder) {
+      const metastore::Shard* shard = opened->find_shard(context_.source_id, ingest::shard_id_of(origin));
+      if (shard != nullptr && shard->holder == context_.holder) {
         origin_ = origin;
+        close_when_quiet();
       }
       busy_ = false;
       advance();
     }));
+  }
+
+  /// In a cluster, each search asks every node that holds a shard.
+  void close_when_quiet() {
+    if (services().cluster == nullptr) {
+      return;
+    }
+    self_.after(services().config.quiet_period, [this, seen = position_] {
+      const bool is_quiet = position_ == seen && !busy_ && !truncating_ && recovery_.is_idle();
+      if (origin_) {
+        is_quiet ? close_shard() : close_when_quiet();
+      }
+    });
+  }
+
+  void close_shard() {
+    recovery_.close(ingest::shard_id_of(*std::exchange(origin_, std::nullopt)), std::exchange(first_segment_, 0),
+                    std::exchange(position_, {}));
   }
 
   void write_segment(std::uint64_t origin) {
@@ -161,14 +181,16 @@ class PushSourceState {
         [log = log_, shard, from = std::exchange(first_segment_, end), end] { return log.truncate(shard, from, end); },
         [this, shard](const Result<>& /*deleted*/) {
           truncating_ = false;
-          truncate(shard, metadata_->position_of(context_.source_id, shard).offset);
+          if (origin_) {
+            truncate(shard, metadata_->position_of(context_.source_id, shard).offset);
+          }
           advance();
         });
   }
 
   void finish(const Completion<>& drained) {
-    if (const std::optional<std::uint64_t> origin = std::exchange(origin_, std::nullopt)) {
-      recovery_.close(ingest::shard_id_of(*origin), first_segment_, position_);
+    if (origin_) {
+      close_shard();
     } else if (!truncating_) {
       drained({});
     }

@@ -15,6 +15,7 @@ ShardRecovery::ShardRecovery(Self self, const PipelineContext& context, Indexer 
 
 void ShardRecovery::take_over(std::map<PartitionId, std::string> tokens) {
   phase_ = Phase::replaying;
+  context_.set_taking_over(true);
   self_.ask(context_.metastore, context_.commit(metastore::AcquireShards{context_.source_id, tokens, context_.holder}),
             std::bind_front(&ShardRecovery::on_acquired, this, tokens));
 }
@@ -74,6 +75,7 @@ void ShardRecovery::on_replayed() {
     self_.quit(*write_failure_);
     return;
   }
+  context_.set_taking_over(false);
   publish();
   on_progress_();
 }

@@ -1,9 +1,11 @@
 #include "actors/metastore/metastore.hpp"
 
+#include <algorithm>
 #include <memory>
 #include <vector>
 
 #include "actors/runtime/spawn.hpp"
+#include "cluster/metadata_calls.hpp"
 #include "metastore/index_file.hpp"
 
 namespace millrace::actors {
@@ -39,7 +41,10 @@ class MetastoreState {
 
   void handle(CommitForPeer commit) {
     commit.done.set_fallback({ErrorKind::unknown_outcome, "the metastore stopped while it had the change"});
-    enqueue(std::move(commit.changes), commit.done);
+    next_.has_peers = true;
+    enqueue(std::move(commit.changes), [this, done = commit.done](const Result<Verdicts>& verdicts) {
+      done(verdicts.map([this](const Verdicts& all) { return cluster::Committed{all, shown_->revision}; }));
+    });
   }
 
   void handle(const Adopt& adopt) {
@@ -68,6 +73,7 @@ class MetastoreState {
 
     std::vector<metastore::Change> changes;
     std::vector<std::pair<std::size_t, Callback<Verdicts>>> requests;  ///< Each with the number of its changes.
+    bool has_peers = false;  ///< If so, it is written here, lest nodes that disagree pass it round.
   };
 
   void enqueue(std::vector<metastore::Change> changes, Callback<Verdicts> done) {
@@ -84,13 +90,68 @@ class MetastoreState {
       return;
     }
     writing_ = std::exchange(next_, {});
+    const std::optional<std::string> home = other_home();
+    home ? pass_to(*home) : write_here();
+  }
+
+  [[nodiscard]] bool only_reads() const {
+    return std::ranges::all_of(writing_.changes, [](const metastore::Change& change) {
+      return std::holds_alternative<metastore::Read>(change.operation);
+    });
+  }
+
+  [[nodiscard]] std::optional<std::string> other_home() const {
+    if (config_.cluster == nullptr || writing_.has_peers || only_reads()) {
+      return std::nullopt;
+    }
+    const cluster::ViewPointer view = config_.cluster->view();
+    return view->is_home_of(config_.index) ? std::nullopt : view->indexer_of(config_.index);
+  }
+
+  void write_here() {
     self_.offload(
         config_.io, [file = file_, changes = writing_.changes] { return file->commit(changes); },
         [this](const Result<Verdicts>& verdicts) {
+          const std::uint64_t known = shown_->revision;
           show(file_->metadata());
-          writing_.answer(verdicts);
+          if (config_.cluster == nullptr || shown_->revision == known || only_reads()) {
+            finish(verdicts);
+            return;
+          }
+          cluster::announce(*config_.cluster, config_.index, shown_,
+                            self_.signal([verdicts, batch = std::exchange(writing_, {})] { batch.answer(verdicts); }));
           write_next();
         });
+  }
+
+  void pass_to(const std::string& home) {
+    cluster::commit_at(config_.cluster->calls, home, config_.index, writing_.changes,
+                       self_.callback([this](const Result<cluster::Committed>& committed) {
+                         if (committed) {
+                           catch_up(*committed);
+                         } else {
+                           committed.error().kind == ErrorKind::unavailable ? write_here()
+                                                                            : finish(fail(committed.error()));
+                         }
+                       }));
+  }
+
+  /// The home has announced the revision, so it is nearly always here by now.
+  void catch_up(const cluster::Committed& committed) {
+    if (shown_->revision >= committed.revision) {
+      finish(committed.verdicts);
+      return;
+    }
+    self_.offload(
+        config_.io, [file = file_] { return file->load(); }, self_.or_quit([this, committed] {
+          show(file_->metadata());
+          finish(committed.verdicts);
+        }));
+  }
+
+  void finish(const Result<Verdicts>& verdicts) {
+    std::exchange(writing_, {}).answer(verdicts);
+    write_next();
   }
 
   void show(const MetadataPointer& metadata) {

@@ -9,6 +9,7 @@
 #include "base/executor.hpp"
 #include "base/metrics.hpp"
 #include "base/randomness.hpp"
+#include "cluster/local_writes.hpp"
 #include "metastore/catalog.hpp"
 #include "metastore/change.hpp"
 #include "storage/storage.hpp"
@@ -33,7 +34,7 @@ struct Subscribe {
 /// Changes that another node has sent here, to the index's home.
 struct CommitForPeer {
   std::vector<metastore::Change> changes;
-  Completion<std::vector<Result<>>> done;
+  Completion<cluster::Committed> done;
 };
 
 /// A revision that another node has written.

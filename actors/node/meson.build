@@ -12,5 +12,5 @@ node_actors = declare_dependency(
 program = declare_dependency(
   sources: files('allocator.cpp', 'main.cpp', 'run_node.cpp'),
   compile_args: '-DMILLRACE_VERSION="@0@"'.format(meson.project_version()),
-  dependencies: [node_actors, search_actors, source_actors, api, cli, ui],
+  dependencies: [node_actors, cluster_actors, search_actors, source_actors, api, cli, ui],
 )

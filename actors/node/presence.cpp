@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "actors/runtime/spawn.hpp"
+#include "cluster/cluster.hpp"
 
 namespace millrace::actors {
 namespace {
@@ -12,6 +13,8 @@ using namespace std::chrono_literals;
 using metastore::Leases;
 
 constexpr Duration round_interval = 2s;
+/// In a cluster that is whole, links tell of whoever comes or goes.
+constexpr Duration linked_round_interval = 10s;
 constexpr Duration lonely_survey_interval = 1min;
 /// How often it frees what crashes have left of puts, and how long it lets one take.
 constexpr Duration tidy_interval = 1h;
@@ -22,7 +25,9 @@ class PresenceState {
  public:
   PresenceState(Self self, PresenceConfig config) : self_(self), config_(std::move(config)) {
     renew();
-    read_leases();
+    if (cluster() == nullptr) {
+      read_leases();
+    }
     self_.after(lonely_survey_interval, [this] { tidy(); });
   }
 
@@ -36,17 +41,52 @@ class PresenceState {
  private:
   [[nodiscard]] const Services& services() const { return config_.services; }
 
+  [[nodiscard]] cluster::Cluster* cluster() const { return services().cluster; }
+
   void renew() {
     writing_ = true;
     const Duration term = drained_ ? Duration::zero() : services().config.lease;
     const Time now = services().clock.now();
     metastore::Lease lease{services().node_id, now + term};
+    if (cluster() != nullptr) {
+      lease.cluster = cluster()->contact();
+    }
     if (!drained_) {
       lease.holds = services().catalog.holds.own(now);
     }
     self_.offload(
         services().pools.io, [&storage = services().storage, lease] { return write_lease(storage, lease); },
-        [this, is_last = drained_.has_value()](const Result<>& written) { on_renewed(written, is_last); });
+        [this, expires_at = lease.expires_at, is_last = drained_.has_value()](const Result<>& written) {
+          if (cluster() != nullptr && !drained_) {
+            tell_cluster(written ? std::optional(expires_at) : std::nullopt);
+          }
+          on_renewed(written, is_last);
+        });
+  }
+
+  /// Leases are first read once this node's is written, so that of two nodes that start together one sees the other.
+  void tell_cluster(std::optional<Time> lease_end) {
+    if (lease_end) {
+      cluster()->lease_renewed(*lease_end);
+    }
+    if (!watch_) {
+      watch_ = cluster()->watch(self_.signal([this] { hurry(); }));
+      read_leases();
+    }
+  }
+
+  void hurry() {
+    next_survey_ = std::chrono::steady_clock::time_point::min();
+    is_reading_ ? void(is_hurried_ = true) : read_leases();
+  }
+
+  void rest(Duration interval) {
+    is_reading_ = false;
+    self_.after(std::exchange(is_hurried_, false) ? Duration::zero() : interval, [this, round = rounds_] {
+      if (round == rounds_) {
+        read_leases();
+      }
+    });
   }
 
   void on_renewed(const Result<>& written, bool is_last) {
@@ -67,6 +107,8 @@ class PresenceState {
   }
 
   void read_leases() {
+    is_reading_ = true;
+    ++rounds_;
     self_.offload(
         services().pools.io,
         [&services = services()] {
@@ -86,24 +128,36 @@ class PresenceState {
       }
     }
     services().catalog.holds.set_others(std::move(holds));
-    const auto count_after = [&](Time time) {
-      return std::ranges::count_if(leases, [&](const auto& lease) { return lease.second > time; });
-    };
-    services().metrics.set(live_peers, {}, static_cast<double>(count_after(now)));
-    // A lease that changes shows life whatever the clocks say. One that has just ended may leave shards to take over.
-    const bool has_company = leases != last_leases_ || count_after(now - 2 * services().config.lease) > 0;
-    last_leases_ = leases;
+    const auto live = std::ranges::count_if(leases, [now](const auto& lease) { return lease.second > now; });
+    services().metrics.set(live_peers, {}, static_cast<double>(live));
+    if (cluster() != nullptr) {
+      cluster()->leases_read(read);
+    }
+    const bool has_company =
+        std::ranges::any_of(read, [&](const metastore::Lease& lease) { return is_company(lease, now); });
+    last_leases_ = std::move(leases);
+    const Duration interval = has_company || cluster() == nullptr ? round_interval : linked_round_interval;
     if (!has_company && self_.now() < next_survey_) {
-      self_.after(round_interval, [this] { read_leases(); });
+      rest(interval);
       return;
     }
     next_survey_ = self_.now() + lonely_survey_interval;
     self_.offload(
         services().pools.io, [&storage = services().storage] { return storage.list_folders(); },
-        self_.or_quit([this](std::vector<std::string> folders) {
+        self_.or_quit([this, interval](std::vector<std::string> folders) {
           config_.report({std::make_shared<const Leases>(last_leases_), std::move(folders)});
-          self_.after(round_interval, [this] { read_leases(); });
+          rest(interval);
         }));
+  }
+
+  /// A lease that changes shows life whatever the clocks say. One that has just ended may leave shards to take over.
+  [[nodiscard]] bool is_company(const metastore::Lease& lease, Time now) const {
+    if (cluster() != nullptr && cluster()->view()->is_linked(lease.node_id) && lease.expires_at > now) {
+      return false;
+    }
+    const auto last = last_leases_.find(lease.node_id);
+    return last == last_leases_.end() || last->second != lease.expires_at ||
+           lease.expires_at > now - 2 * services().config.lease;
   }
 
   void tidy() {
@@ -121,6 +175,10 @@ class PresenceState {
   PresenceConfig config_;
   bool writing_ = false;
   std::optional<Completion<>> drained_;
+  std::shared_ptr<const void> watch_;
+  std::uint64_t rounds_ = 0;
+  bool is_reading_ = false;
+  bool is_hurried_ = false;
   Leases last_leases_;
   std::chrono::steady_clock::time_point next_survey_ = std::chrono::steady_clock::time_point::min();
 };

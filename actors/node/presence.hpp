@@ -17,7 +17,8 @@ struct Survey {
 };
 
 /// Renews the node's lease, and reads those of the others. It reports a survey as it starts, every two seconds while
-/// another node is about, and otherwise once a minute. `Drain` gives the lease up.
+/// a node is about that does not tell this one of its writes, whenever the cluster changes, and otherwise once a
+/// minute. `Drain` gives the lease up.
 using Presence = Protocol<Drain>;
 
 struct PresenceConfig {

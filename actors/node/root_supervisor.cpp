@@ -14,8 +14,8 @@ namespace {
 
 bool may_create(const Route& route) {
   const auto* administer = std::get_if<Administer>(&route.request);
-  return std::holds_alternative<Append>(route.request) ||
-         (administer != nullptr && std::holds_alternative<metastore::CreateIndex>(administer->operation));
+  return administer != nullptr ? std::holds_alternative<metastore::CreateIndex>(administer->operation)
+                               : !std::holds_alternative<Sync>(route.request);
 }
 
 void refuse(const Route& route, const Error& cause) {
@@ -35,7 +35,8 @@ class RootSupervisorState {
                             .on_failure = [this](const Error& cause) { config_.loaded(fail(cause)); }}) {}
 
   void handle(Route route) {
-    if (draining_) {
+    // The pipelines that are draining may need a revision from their index's home.
+    if (draining_ && !(std::holds_alternative<Adopt>(route.request) && indexes_.contains(route.index))) {
       refuse(route, {ErrorKind::unavailable, "the node is shutting down"});
       return;
     }
@@ -52,7 +53,7 @@ class RootSupervisorState {
       refuse(route, *index.failure);
       return;
     }
-    std::visit([&](auto& request) { tell(index.actor, std::move(request)); }, route.request);
+    std::visit([&](auto& request) { index.pass(std::move(request)); }, route.request);
   }
 
   void handle(AfterPatience wait) { self_.after(services().config.patience, std::move(wait.give_up)); }
@@ -71,6 +72,11 @@ class RootSupervisorState {
 
  private:
   struct Index {
+    void pass(CommitForPeer commit) const { tell(metastore, std::move(commit)); }
+    void pass(Adopt adopt) const { tell(metastore, std::move(adopt)); }
+    void pass(auto request) const { tell(actor, std::move(request)); }
+
+    Metastore metastore;
     IndexSupervisor actor;
     std::optional<Error> failure;  ///< Set between generations.
     std::optional<Supervisor> supervisor;
@@ -113,12 +119,14 @@ class RootSupervisorState {
   void start_index(const std::string& name, Supervisor& generation) {
     const Services& shared = services();
     shared.catalog.begin_replay(name);
-    const Metastore metastore = generation.spawn("metastore", spawn_metastore,
-                                                 MetastoreConfig{name, shared.storage, shared.catalog, shared.pools.io,
-                                                                 shared.clock, shared.randomness, shared.metrics});
+    const Metastore metastore =
+        generation.spawn("metastore", spawn_metastore,
+                         MetastoreConfig{name, shared.storage, shared.catalog, shared.pools.io, shared.clock,
+                                         shared.randomness, shared.metrics, shared.cluster});
     const auto on_loaded = std::bind_front(self_.callback([this](const std::string& loaded) { settle(loaded); }), name);
     Index& index = indexes_.at(name);
     index.failure.reset();
+    index.metastore = metastore;
     index.actor = generation.spawn("supervisor", spawn_index_supervisor,
                                    IndexSupervisorConfig{shared, config_.spawn_source, metastore, name, on_loaded});
   }

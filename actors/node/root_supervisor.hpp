@@ -15,10 +15,10 @@
 
 namespace millrace::actors {
 
-/// Passes a request to the supervisor of an index. Only a write or a creation starts the actors of a new name.
+/// Passes a request to the actors of an index. Only a write, a creation or another node starts those of a new name.
 struct Route {
   std::string index;
-  std::variant<Append, Sync, Administer> request;
+  std::variant<Append, Sync, Administer, CommitForPeer, Adopt> request;
 };
 
 /// Runs a function when the node's patience is over.

@@ -7,6 +7,8 @@
 #include <future>
 #include <latch>
 
+#include "actors/cluster/gateway.hpp"
+#include "actors/cluster/membership.hpp"
 #include "actors/node/write_path.hpp"
 #include "actors/runtime/system.hpp"
 #include "actors/search/search_actors.hpp"
@@ -88,8 +90,8 @@ void drain(WritePath& writes, const Log& log) {
 }
 
 Result<> serve(const config::NodeConfig& config, const config::MemoryPlan& memory,
-               std::shared_ptr<http::Handler> handler, WritePath& writes, const Services& services,
-               const StopSignals& signals) {
+               std::shared_ptr<http::Handler> handler, WritePath& writes, const std::optional<Membership>& membership,
+               const Services& services, const StopSignals& signals) {
   const http::ServerOptions options{.host = config.listen.host,
                                     .port = config.listen.port,
                                     .threads = std::max(1U, core_count() / 4),
@@ -103,9 +105,20 @@ Result<> serve(const config::NodeConfig& config, const config::MemoryPlan& memor
   services.log.info("node ready", {{"node", services.node_id}, {"listen", address}});
   signals.wait();
   services.log.info("node draining");
+  if (membership) {
+    membership->announce_leaving();
+  }
   server->stop(request_grace);
   drain(writes, services.log);
   return {};
+}
+
+/// For an actor that nothing supervises.
+std::function<void(const Error&)> end_node_for(std::string_view actor, const Log& log) {
+  return [actor, &log](const Error& cause) {
+    log.error("actor failed", {{"actor", actor}, {"reason", cause.message}});
+    std::_Exit(EXIT_FAILURE);  // As safe as any crash.
+  };
 }
 
 }  // namespace
@@ -119,6 +132,7 @@ Result<> run_node(const config::NodeConfig& config, std::string_view version) {
   SystemRandomness randomness;
   const Log log(config.log_format, clock, write_to_standard_error);
   const std::unique_ptr<api::Gate> gate = TRY(api::Gate::make(config, log));
+  TRY(check_cluster_settings(config));
   const cli::DataFolder folder = TRY(cli::DataFolder::claim(config, randomness));
   const sources::SourceRoots roots = TRY(sources::SourceRoots::of(config.source_roots));
   WorkerPools pools;
@@ -131,6 +145,10 @@ Result<> run_node(const config::NodeConfig& config, std::string_view version) {
           : nullptr;
   metastore::Catalog catalog;
   Metrics metrics;
+  const auto cluster = config.cluster.listen
+                           ? std::make_unique<cluster::Cluster>(folder.node_id, config.cluster, clock, log, metrics,
+                                                                pools.executors().search)
+                           : nullptr;
   const Services services{.node_id = folder.node_id,
                           .config = memory.indexing,
                           .storage = cached ? static_cast<storage::Storage&>(*cached) : storage,
@@ -141,9 +159,11 @@ Result<> run_node(const config::NodeConfig& config, std::string_view version) {
                           .log = log,
                           .metrics = metrics,
                           .page_cache = splitindex::make_page_cache(memory.page_cache),
-                          .scratch_folder = folder.scratch_folder};
+                          .scratch_folder = folder.scratch_folder,
+                          .cluster = cluster.get()};
 
-  ActorSystem system(Scheduling::threads);
+  ActorSystem system(Scheduling::threads,
+                     [&](caf::actor_system_config& actors) { configure_network(actors, config.cluster); });
   Awaited loaded;
   ReaderThreads readers;
   std::latch writes_exist(1);  // The write path starts the sources, which give it their dead letters.
@@ -155,10 +175,7 @@ Result<> run_node(const config::NodeConfig& config, std::string_view version) {
       },
       loaded.callback());
   writes_exist.count_down();
-  writes.on_failure([&log](const Error& cause) {
-    log.error("actor failed", {{"actor", "_node/root"}, {"reason", cause.message}});
-    std::_Exit(EXIT_FAILURE);  // As safe as any crash.
-  });
+  writes.on_failure(end_node_for("_node/root", log));
   const auto search = make_search_service(system.get(), {.catalog = catalog,
                                                          .storage = services.storage,
                                                          .pages = services.page_cache,
@@ -167,20 +184,26 @@ Result<> run_node(const config::NodeConfig& config, std::string_view version) {
                                                          .max_concurrent_searches = config.max_concurrent_searches,
                                                          .open_split_bytes = memory.open_splits});
   ingest::RecentIds recent_ids(clock);
+  std::optional<Membership> membership;
+  if (cluster) {
+    membership.emplace(Membership::Config{config.cluster, services, writes, *search, search->resources(), recent_ids});
+  }
+  const Offices offices = membership ? membership->offices() : Offices{writes, *search, recent_ids};
   const std::shared_ptr<api::Router> router = api::make_router({.catalog = catalog,
                                                                 .metastore = writes,
                                                                 .storage = services.storage,
                                                                 .io = services.pools.io,
-                                                                .recent_ids = recent_ids,
-                                                                .ingest = writes,
-                                                                .search = *search,
+                                                                .recent_ids = offices.ids,
+                                                                .ingest = offices.ingest,
+                                                                .search = offices.search,
                                                                 .parsing = services.pools.heavy,
                                                                 .parsing_threads = core_count(),
                                                                 .clock = clock,
                                                                 .randomness = randomness,
                                                                 .metrics = metrics,
                                                                 .gate = *gate,
-                                                                .version = std::string(version)});
+                                                                .version = std::string(version),
+                                                                .cluster = cluster.get()});
   api::quickwit::add_source_routes(*router, writes, roots);
   api::add_metrics_route(*router, {storage, *services.page_cache, cached.get()});
   api::add_actors_route(*router, board_of(system.get()), services.node_id);
@@ -188,10 +211,18 @@ Result<> run_node(const config::NodeConfig& config, std::string_view version) {
   ui::add_page_routes(*router);
   tail::Tails tails;
   api::add_tail_route(*router, tails);
+  api::add_cluster_route(*router, services.node_id);
   api::quickwit::add_index_routes(*router, writes);
-  Result<> outcome =
-      loaded.future.get().and_then([&] { return serve(config, memory, router, writes, services, signals); });
+  Result<> outcome = loaded.future.get().and_then([&]() -> Result<> {
+    if (membership) {
+      TRY(membership->join(system.get(), end_node_for("_node/gateway", log)));
+    }
+    return serve(config, memory, router, writes, membership, services, signals);
+  });
 
+  if (membership) {
+    membership->leave();
+  }
   gate->stop();
   tails.stop();
   writes.stop();

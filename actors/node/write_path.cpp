@@ -72,17 +72,22 @@ void WritePath::commit(const std::string& index, metastore::Operation operation,
   tell(root_, Route{index, Administer{std::move(operation), or_unavailable(std::move(done), index)}});
 }
 
+void WritePath::commit_for_peer(const std::string& index, std::vector<metastore::Change> changes,
+                                Callback<cluster::Committed> done) {
+  tell(root_, Route{index, CommitForPeer{std::move(changes), or_unavailable(std::move(done), index)}});
+}
+
+void WritePath::adopt(const std::string& index, MetadataPointer metadata, Callback<> done) {
+  tell(root_, Route{index, Adopt{std::move(metadata), or_unavailable(std::move(done), index)}});
+}
+
 void WritePath::drain(Callback<> done) {
   draining_ = true;
   tell(root_, Drain{{std::move(done), {ErrorKind::cancelled, "the node has stopped"}}});
 }
 
 void WritePath::on_failure(std::function<void(const Error&)> report) const {
-  root_->attach_functor([report = std::move(report)](const caf::error& reason) {
-    if (const Error cause = from_caf_error(reason); cause.kind != ErrorKind::cancelled) {
-      report(cause);
-    }
-  });
+  when_failed(caf::actor_cast<caf::actor>(root_), std::move(report));
 }
 
 void WritePath::stop() {

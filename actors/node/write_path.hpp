@@ -4,13 +4,12 @@
 #include <memory>
 
 #include "actors/node/root_supervisor.hpp"
-#include "ingest/ingest_service.hpp"
-#include "metastore/metastore_service.hpp"
+#include "cluster/local_writes.hpp"
 
 namespace millrace::actors {
 
 /// Starts the root supervisor, and offers the APIs what its actors do.
-class WritePath final : public ingest::IngestService, public metastore::MetastoreService {
+class WritePath final : public cluster::LocalWrites {
  public:
   /// `loaded` runs once the catalog knows of each index in storage. Take no request before that.
   WritePath(caf::actor_system& system, const Services& services, SpawnSource spawn_source, Callback<> loaded);
@@ -29,6 +28,10 @@ class WritePath final : public ingest::IngestService, public metastore::Metastor
 
   void commit(const std::string& index, metastore::Operation operation,
               Callback<metastore::MetadataPointer> done) override;
+
+  void commit_for_peer(const std::string& index, std::vector<metastore::Change> changes,
+                       Callback<cluster::Committed> done) override;
+  void adopt(const std::string& index, metastore::MetadataPointer metadata, Callback<> done) override;
 
   /// Takes no more writes, publishes what every source has read, and closes the node's shards. After a failure, what
   /// was acknowledged is still in the log.

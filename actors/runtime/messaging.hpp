@@ -27,6 +27,9 @@ void tell(const Handle& receiver, Message message) {
 /// Stops an actor, ahead of whatever is in its mailbox.
 void stop(const caf::actor& actor);
 
+/// Tells why an actor has stopped, unless it was told to. `report` runs on any thread.
+void when_failed(const caf::actor& actor, std::function<void(const Error&)> report);
+
 /// The reply that an actor owes. Only that actor may use it. If it is dropped, the requester hears nothing.
 template <class T = void>
 class Promise {
@@ -97,6 +100,11 @@ class Self {
     return [actor = handle(), then = std::move(then)](auto outcome) {
       resume(actor, [then, outcome = std::move(outcome)]() mutable { then(std::move(outcome)); });
     };
+  }
+
+  /// The same with no argument.
+  [[nodiscard]] std::function<void()> signal(Continuation then) const {
+    return [actor = handle(), then = std::move(then)] { resume(actor, then); };
   }
 
   /// Runs `work` on a pool and gives its `Result` to `then`; an exception becomes a failure. The work may outlive the

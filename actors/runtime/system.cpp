@@ -7,7 +7,8 @@
 namespace millrace::actors {
 namespace {
 
-caf::actor_system_config& configure(caf::actor_system_config& config, Scheduling scheduling) {
+caf::actor_system_config& configure(caf::actor_system_config& config, Scheduling scheduling,
+                                    const std::function<void(caf::actor_system_config&)>& extend) {
   // Under work stealing, the children of a fan-out wake no other thread, and idle threads poll.
   config.set("scheduler.policy", scheduling == Scheduling::manual ? caf::atom("testing") : caf::atom("sharing"));
   config.set("scheduler.max-threads", std::max(2U, core_count()));
@@ -15,6 +16,9 @@ caf::actor_system_config& configure(caf::actor_system_config& config, Scheduling
   config.set("logger.verbosity", caf::atom("quiet"));
   // The default is to read caf-application.ini from the working directory.
   config.config_file_path.clear();
+  if (extend) {
+    extend(config);
+  }
   return config;
 }
 
@@ -24,6 +28,7 @@ supervision::Board& board_of(const caf::actor_system& system) {
   return dynamic_cast<const SystemConfig&>(system.config()).board;
 }
 
-ActorSystem::ActorSystem(Scheduling scheduling) : system_(configure(config_, scheduling)) {}
+ActorSystem::ActorSystem(Scheduling scheduling, const std::function<void(caf::actor_system_config&)>& extend)
+    : system_(configure(config_, scheduling, extend)) {}
 
 }  // namespace millrace::actors

@@ -3,6 +3,7 @@
 #include <caf/actor_system.hpp>
 #include <caf/actor_system_config.hpp>
 #include <cstdint>
+#include <functional>
 
 #include "supervision/board.hpp"
 
@@ -25,7 +26,8 @@ supervision::Board& board_of(const caf::actor_system& system);
 /// A CAF actor system. Its destructor waits for every actor to stop.
 class ActorSystem {
  public:
-  explicit ActorSystem(Scheduling scheduling);
+  /// `extend` may add to the configuration.
+  explicit ActorSystem(Scheduling scheduling, const std::function<void(caf::actor_system_config&)>& extend = nullptr);
 
   caf::actor_system& get() { return system_; }
 

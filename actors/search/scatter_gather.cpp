@@ -58,7 +58,7 @@ class ScatterGather {
     const search::Search& search = config_.search;
     const std::size_t count = search.targets.size();
     config_.on_scatter(search.targets);
-    const search::LeafTerms terms{share_, stop_.get_token(), search.allow_partial_results, reads_};
+    const search::LeafTerms terms{share_, stop_.get_token(), search.allow_partial_results, reads_, search.spread};
     const Gather<IndexFindings> gather(self_, count, [this](auto findings) { finish(std::move(findings)); });
     workers_.reserve(count);
     for (std::size_t place = 0; place < count; ++place) {

@@ -11,7 +11,7 @@
 namespace millrace::actors {
 namespace {
 
-class SearchActors final : public search::SearchService {
+class SearchActors final : public LocalSearch {
  public:
   SearchActors(caf::actor_system& system, const SearchConfig& config)
       : system_(system),
@@ -44,6 +44,7 @@ class SearchActors final : public search::SearchService {
   }
 
   [[nodiscard]] CacheUsage footer_usage() const override { return resources_.splits.usage(); }
+  search::LeafResources& resources() override { return resources_; }
 
  private:
   void count(std::span<const search::Target> targets) {
@@ -62,7 +63,7 @@ class SearchActors final : public search::SearchService {
 
 }  // namespace
 
-std::unique_ptr<search::SearchService> make_search_service(caf::actor_system& system, const SearchConfig& config) {
+std::unique_ptr<LocalSearch> make_search_service(caf::actor_system& system, const SearchConfig& config) {
   return std::make_unique<SearchActors>(system, config);
 }
 

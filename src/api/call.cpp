@@ -100,6 +100,7 @@ Result<> Call::take_common_parameters() {
 
 Result<std::string> Call::take_body() {
   const http::Body body = TRY(request.take_plain_body(max_request_bytes));
+  taken_body_ = services.cluster == nullptr ? "" : body.text();
   return std::string(body.text());
 }
 

@@ -63,7 +63,10 @@ class Call : public std::enable_shared_from_this<Call> {
   /// The decoded body, of at most `max_request_bytes`. Call it once.
   Result<std::string> take_body();
 
-  /// The same, as JSON. No body counts as an empty object.
+  /// In a cluster, what that gave.
+  [[nodiscard]] const std::string& taken_body() const { return taken_body_; }
+
+  /// Takes the body as JSON. No body counts as an empty object.
   Result<query::Json> take_json();
 
   [[nodiscard]] std::chrono::microseconds elapsed() const;
@@ -75,6 +78,9 @@ class Call : public std::enable_shared_from_this<Call> {
   void reply(std::string json, std::uint16_t status = 200);
   void reply_as(std::string media_type, std::string body, std::uint16_t status = 200);
   void refuse(const Refusal& refusal);
+
+  /// Replies as another node has, which has checked the caller's rights itself.
+  void pass_on(http::Response response) const { respond_(std::move(response)); }
 
   /// Starts a 200 whose body is written piece by piece (see http/stream.hpp). Dropping the last copy of the pointer
   /// finishes it. The call need not be kept.
@@ -123,6 +129,7 @@ class Call : public std::enable_shared_from_this<Call> {
   std::vector<http::Header> headers_;
   bool pretty_ = false;
   std::string filter_path_;
+  std::string taken_body_;
 };
 
 /// With the headers that every response has.

@@ -41,16 +41,17 @@ void find_ids(const Services& services, const NamedIndex& index, std::vector<std
   spec->max_buckets = ids.size();
   spec->aggregations.push_back({column, splitindex::TermsAggregation{.size = ids.size()}, {}});
   spec->query = {splitindex::TextIn{column, std::move(ids)}};
-  const auto search = [&services, index, spec, done](const Result<metastore::SnapshotPointer>& snapshot) {
-    if (!snapshot) {
-      done(fail(snapshot.error()));
+  const auto search = [&services, index, spec, done](const Result<search::SearchResult>& pinned) {
+    if (!pinned) {
+      done(fail(pinned.error()));
       return;
     }
-    const auto recent = recent_part(**snapshot, *index.metadata, services.clock.now());
+    const auto recent = recent_part(*pinned->targets.front().snapshot, *index.metadata, services.clock.now());
     services.search.search({{{index.name, true, recent}}, spec}, done);
   };
   services.ingest.refresh(index.name, [&services, name = index.name, search](const Result<>& refreshed) {
-    refreshed ? services.catalog.when_ready(name, search) : search(fail(refreshed.error()));
+    refreshed ? services.search.search({{{name}}, search::search_for_nothing()}, search)
+              : search(fail(refreshed.error()));
   });
 }
 

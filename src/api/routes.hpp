@@ -11,6 +11,7 @@ namespace millrace::api {
 std::shared_ptr<Router> make_router(Services services);
 
 void add_openapi_route(Router& router);
+void add_cluster_route(Router& router, const std::string& node_id);
 void add_delete_routes(Router& router);
 void add_node_routes(Router& router);
 void add_template_routes(Router& router);

@@ -96,6 +96,7 @@ Result<Plan> make_plan(const Call& call, const SearchOrder& order, absl::Time no
                      .allow_partial_results = order.allow_partial_results,
                      .position_is_untyped = true,
                      .abandoned = call.request.abandoned,
+                     .freshness = order.freshness,
                      .holding = order.holding};
       if (specs.aggregating) {
         plan.aggregating = plan.search;

@@ -22,7 +22,8 @@ struct SearchOrder {
   /// Reads the request against one schema. It may be called any number of times, until the answer has come.
   std::function<Result<query::elastic::SearchRequest>(query::Context&)> read;
 
-  search::Permits::HoldingPointer holding{};  ///< As in `search::Search`.
+  search::Permits::HoldingPointer holding{};  ///< These two are as in `search::Search`.
+  search::Freshness freshness = search::Freshness::searchable;
 };
 
 struct Answer {

@@ -15,6 +15,7 @@ Command source_command();
 Command split_command();
 Command actors_command();
 Command credential_command();
+Command certs_command();
 Command gc_command();
 Command verify_command();
 Command repair_command();
@@ -24,7 +25,7 @@ inline std::vector<Command> all_commands() {
   return {
       run_command(),   ingest_command(), search_command(), tail_command(),   import_command(),
       index_command(), source_command(), split_command(),  actors_command(), credential_command(),
-      gc_command(),    verify_command(), repair_command(),
+      certs_command(), gc_command(),     verify_command(), repair_command(),
   };
 }
 

@@ -2,6 +2,7 @@ cli = declare_dependency(
   link_with: static_library(
     'cli',
     'actors_command.cpp',
+    'certs_command.cpp',
     'client/client.cpp',
     'client/scroll.cpp',
     'client/session.cpp',
@@ -39,7 +40,7 @@ cli = declare_dependency(
     'tail_command.cpp',
     'terminal_text.cpp',
     'verify_command.cpp',
-    dependencies: [access, api, repair, s3, dependency('CLI11'), dependency('libutf8proc'), dependency('simdjson')],
+    dependencies: [access, api, certificates, repair, s3, dependency('CLI11'), dependency('libutf8proc'), dependency('simdjson')],
   ),
   dependencies: [repair, s3],
 )

@@ -84,6 +84,25 @@ Result<std::uint64_t> parse_size_or_zero(std::string_view text) {
   return text == "0" ? 0 : parse_size(text);
 }
 
+Result<std::string> parse_id(std::string_view text, std::string_view of_what) {
+  const auto is_allowed = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || letter == '-' || letter == '_';
+  };
+  if (text.empty() || text.size() > 64 || !std::ranges::all_of(text, is_allowed)) {
+    return fail(ErrorKind::invalid_argument, "a {} id must be 1 to 64 letters, digits, hyphens and underscores",
+                of_what);
+  }
+  return std::string(text);
+}
+
+Result<> parse_roles(std::string_view text, ClusterConfig& cluster) {
+  std::set<std::string> roles = absl::StrSplit(std::string(text), ',');
+  cluster.indexes = roles.erase("indexer") > 0;
+  cluster.searches = roles.erase("searcher") > 0;
+  return roles.empty() ? Result<>()
+                       : fail(ErrorKind::invalid_argument, "'{}' is neither indexer nor searcher", *roles.begin());
+}
+
 struct Setting {
   std::string_view name;
   std::function<Result<>(std::string_view value)> apply;
@@ -126,6 +145,13 @@ std::vector<Setting> settings_of(NodeConfig& config) {
       single("tls_key", config.http.tls_key, parse_path),
       single("max_connections", config.http.max_connections, parse_count),
       single("client_timeout", config.http.client_timeout, parse_timeout),
+      single("cluster_listen", config.cluster.listen, parse_address),
+      single("cluster_advertise", config.cluster.advertise, parse_address),
+      single("cluster_id", config.cluster.id, [](std::string_view text) { return parse_id(text, "cluster"); }),
+      single("cluster_certificates", config.cluster.certificates, parse_path),
+      {"roles", [&config](std::string_view text) { return parse_roles(text, config.cluster); }},
+      single("drain_delay", config.cluster.drain_delay, parse_duration),
+      single("lease", config.indexing.lease, parse_timeout),
   };
 }
 
@@ -184,13 +210,7 @@ Result<YAML::Node> parse_yaml(const std::string& yaml) {
 }  // namespace
 
 Result<std::string> parse_node_id(std::string_view text) {
-  const auto is_allowed = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 || letter == '-' || letter == '_';
-  };
-  if (text.empty() || text.size() > 64 || !std::ranges::all_of(text, is_allowed)) {
-    return fail(ErrorKind::invalid_argument, "a node id must be 1 to 64 letters, digits, hyphens and underscores");
-  }
-  return std::string(text);
+  return parse_id(text, "node");
 }
 
 StorageLocation NodeConfig::storage_location() const {

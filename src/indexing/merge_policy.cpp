@@ -36,7 +36,7 @@ Duration within_retention(Duration span, const MergeScope& scope) {
 
 bool has_planner(const SplitMetadata& split, const MergeScope& scope) {
   const metastore::Source* source = scope.index.find_source(split.provenance.source_id);
-  return source != nullptr && source->enabled &&
+  return source != nullptr && source->enabled && scope.is_present(split.provenance.node_id) &&
          split.provenance.first_arrival > scope.now - within_retention(scope.config.maturation_period, scope);
 }
 

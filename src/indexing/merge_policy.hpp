@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <set>
 #include <span>
 #include <string>
@@ -37,6 +38,8 @@ struct MergeScope {
   const config::IndexingConfig& config;
   Time now;
   const std::set<std::string>& set_aside;  ///< Ids of splits to leave alone.
+  /// Whether a node may still be merging its young splits.
+  std::function<bool(const std::string&)> is_present = [](const std::string& /*node_id*/) { return true; };
 };
 
 /// When the newest published document of a source arrived at a node. It stands still while only merges are published.

@@ -31,15 +31,15 @@ SplitsPointer published_splits(const std::string& index, const IndexMetadata& me
   return splits;
 }
 
+}  // namespace
+
 /// A node publishes its runs whole. A shard leaves the table only when all of it is published.
-bool is_published(const FreshRun& run, const IndexMetadata& metadata) {
-  return std::ranges::any_of(run.deltas, [&](const CheckpointDelta& delta) {
+bool is_published(const std::vector<CheckpointDelta>& deltas, const IndexMetadata& metadata) {
+  return std::ranges::any_of(deltas, [&](const CheckpointDelta& delta) {
     const Shard* shard = metadata.find_shard(push_source_id, delta.partition);
     return shard == nullptr || delta.from < shard->checkpoint;
   });
 }
-
-}  // namespace
 
 std::shared_ptr<const std::vector<std::string>> Catalog::names() const {
   const std::lock_guard lock(mutex_);
@@ -139,7 +139,7 @@ void Catalog::Entry::take_snapshot(const std::string& name) {
   if (!metadata) {
     return;
   }
-  std::erase_if(runs, [&](const FreshRun& run) { return is_published(run, *metadata); });
+  std::erase_if(runs, [&](const FreshRun& run) { return is_published(run.deltas, *metadata); });
   fresh_bytes = 0;
   for (const FreshRun& run : runs) {
     fresh_bytes += run.size;

@@ -36,6 +36,9 @@ struct FreshRun {
   std::vector<CheckpointDelta> deltas = {};  ///< The stretches of the push source's shards that it holds.
 };
 
+/// Whether a run with these deltas is in published splits.
+bool is_published(const std::vector<CheckpointDelta>& deltas, const IndexMetadata& metadata);
+
 /// A run that another node of the cluster has, and keeps for as long as this is held.
 struct RemoteRun {
   std::string node_id;

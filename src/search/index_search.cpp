@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/catching.hpp"
 #include "base/join.hpp"
 #include "search/task_driver.hpp"
 
@@ -28,8 +29,25 @@ IndexSearch::IndexSearch(LeafResources& resources, LeafTerms terms, metastore::S
                          SpecPointer spec)
     : resources_(resources), terms_(std::move(terms)), snapshot_(std::move(snapshot)), spec_(std::move(spec)) {
   for (const metastore::PublishedSplit& split : *snapshot_->splits) {
-    if (splitindex::may_match(spec_->query, split.time_bounds) && metastore::tags_may_match(spec_->query, split.tags)) {
+    if (!splitindex::may_match(spec_->query, split.time_bounds) ||
+        !metastore::tags_may_match(spec_->query, split.tags)) {
+      continue;
+    }
+    if (const std::optional<std::string> searcher = terms_.spread ? terms_.spread->searcher_of(split) : std::nullopt) {
+      PartOrder& order = order_for(*searcher, split.document_count);
+      order.splits.push_back(split);
+      if (snapshot_->deletions && snapshot_->deletions->contains(split.id)) {
+        order.deletions.insert(*snapshot_->deletions->find(split.id));
+      }
+    } else {
       candidates_.push_back({&split, nullptr, cutoff_.best_rank(split.time_bounds)});
+    }
+  }
+  for (const metastore::RemoteRun& run : snapshot_->remote_runs) {
+    if (splitindex::may_match(spec_->query, run.time_bounds)) {
+      PartOrder& order = order_for(run.node_id, 0);
+      order.pin = run.pin;
+      order.runs.push_back(run.number);
     }
   }
   for (const metastore::FreshRun& run : snapshot_->runs) {
@@ -38,17 +56,37 @@ IndexSearch::IndexSearch(LeafResources& resources, LeafTerms terms, metastore::S
     }
   }
   std::ranges::stable_sort(candidates_, {}, &Candidate::best_rank);
-  outcomes_.resize(candidates_.size());
-  missing_ = candidates_.size();
+  missing_ = candidates_.size() + errands_.size();
+  outcomes_.resize(missing_);
+}
+
+/// The node's latest order, or a new one if that is full.
+PartOrder& IndexSearch::order_for(const std::string& node_id, std::uint64_t documents) {
+  constexpr std::size_t most_splits = 4'096;
+  // The other half is room for the node's runs.
+  constexpr std::uint64_t most_documents = splitindex::max_excerpt_documents / 2;
+  auto errand = std::ranges::find(errands_.rbegin(), errands_.rend(), node_id, &Errand::node_id);
+  if (errand == errands_.rend() || errand->order.splits.size() == most_splits ||
+      errand->documents + documents > most_documents) {
+    errands_.push_back({node_id, {snapshot_->name, spec_, first_demands(*spec_)}});
+    errand = errands_.rbegin();
+  }
+  errand->documents += documents;
+  return errand->order;
 }
 
 void IndexSearch::start(Callback<> done) {
-  if (candidates_.empty()) {
+  if (outcomes_.empty()) {
     done({});
     return;
   }
 
   const Completion<> completion(std::move(done), {ErrorKind::cancelled, "the search was stopped"});
+  for (std::size_t place = candidates_.size(); Errand & errand : errands_) {
+    send(std::move(errand), [self = shared_from_this(), place = place++, completion](Result<SplitFindings> outcome) {
+      self->record(place, std::move(outcome), completion);
+    });
+  }
   for (std::size_t place = 0; place < candidates_.size(); ++place) {
     auto start = [self = shared_from_this(), candidate = candidates_[place], place, completion](Permit permit) {
       self->resources_.pool.post([self, candidate, place, completion, permit = std::move(permit)]() mutable {
@@ -59,6 +97,25 @@ void IndexSearch::start(Callback<> done) {
     };
     resources_.permits->acquire(terms_.share, std::move(start));
   }
+}
+
+void IndexSearch::send(Errand errand, const Callback<SplitFindings>& done) {
+  const std::shared_ptr<Part> part = terms_.spread->open_part(errand.node_id);
+  // `done` keeps this object alive.
+  part->search(std::move(errand.order), terms_.stop, [this, part, done](Result<PartReport> report) {
+    done(catching([&]() -> Result<SplitFindings> { return take_report(part, TRY(std::move(report))); }));
+  });
+}
+
+Result<IndexSearch::SplitFindings> IndexSearch::take_report(const std::shared_ptr<Part>& part,
+                                                            PartReport report) const {
+  terms_.reads.add_as_stage(report.reads);
+  SplitFindings findings{{}, {}, RemoteFindings{part}};
+  for (const splitindex::TermsDemand& demand : first_demands(*spec_)) {
+    findings.remote->leaders.emplace(demand.aggregation, report.excerpt.aggregations.at(demand.aggregation));
+  }
+  findings.slices.push_back(TRY(restore_leaf(*spec_, std::move(report.excerpt))));
+  return findings;
 }
 
 void IndexSearch::open(Candidate candidate, const Callback<SplitFindings>& done) {
@@ -110,7 +167,6 @@ void IndexSearch::record(std::size_t place, Result<SplitFindings> outcome, const
   if (outcome) {
     std::ranges::for_each(outcome->slices, [this](const LeafResult& slice) { cutoff_.learn_from(slice); });
   }
-  const std::scoped_lock lock(mutex_);
   const auto is_unreadable = [](ErrorKind kind) {
     return kind == ErrorKind::damaged || kind == ErrorKind::io || kind == ErrorKind::unavailable ||
            kind == ErrorKind::timed_out;
@@ -118,13 +174,18 @@ void IndexSearch::record(std::size_t place, Result<SplitFindings> outcome, const
   if (!outcome && outcome.error().kind == ErrorKind::not_found) {
     outcome.error().kind = ErrorKind::io;  // It is not the index that is missing.
   }
-  if (!outcome && !(terms_.allow_partial_results && is_unreadable(outcome.error().kind))) {
-    done(fail(std::move(outcome.error())));
-    return;
+  // What another node fails to search is tried elsewhere.
+  const bool may_be_left_out = terms_.allow_partial_results && place < candidates_.size();
+  const bool is_fatal = !outcome && !(may_be_left_out && is_unreadable(outcome.error().kind));
+  const Result<> verdict = is_fatal ? fail(outcome.error()) : Result<>();
+  std::unique_lock lock(mutex_);
+  if (!is_fatal) {
+    outcomes_[place] = std::move(outcome);
+    --missing_;
   }
-  outcomes_[place] = std::move(outcome);
-  if (--missing_ == 0) {
-    done({});
+  if ((is_fatal || missing_ == 0) && !std::exchange(has_ended_, true)) {
+    lock.unlock();
+    done(verdict);
   }
 }
 
@@ -136,6 +197,9 @@ IndexFindings IndexSearch::take_findings() {
     if (outcome && !*outcome) {
       findings.failures.push_back(std::move(outcome->error()));
     } else if (outcome) {
+      if ((*outcome)->remote) {
+        findings.remote.emplace(findings.leaves.size(), std::move(*(*outcome)->remote));
+      }
       for (LeafResult& slice : (*outcome)->slices) {
         findings.leaves.push_back(std::move(slice));
         findings.splits.push_back((*outcome)->split);

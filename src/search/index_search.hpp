@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -10,6 +11,7 @@
 
 #include "base/completion.hpp"
 #include "base/executor.hpp"
+#include "search/part.hpp"
 #include "search/permits.hpp"
 #include "search/read_meter.hpp"
 #include "search/search_service.hpp"
@@ -32,6 +34,13 @@ struct LeafTerms {
   std::stop_token stop;
   bool allow_partial_results = false;
   ReadMeter reads{};
+  std::shared_ptr<Spread> spread{};
+};
+
+/// Goes with the one leaf that stands for all of another node's.
+struct RemoteFindings {
+  std::shared_ptr<Part> part;
+  std::map<std::size_t, splitindex::Leaders> leaders = {};  ///< By the place of their aggregation.
 };
 
 /// What the splits of one index gave, in an order that does not depend on which finished first.
@@ -40,16 +49,18 @@ struct IndexFindings {
   std::vector<OpenSplit> splits;  ///< The split of each leaf.
   std::vector<Error> failures;
   bool complete = true;
+  std::map<std::size_t, RemoteFindings> remote = {};  ///< By leaf. These have no split.
 };
 
 /// Searches side by side the splits of one index that may hold a match. Each takes a permit, and then as many threads
-/// as pay. Thread-safe. Make it with `std::make_shared`.
+/// as pay. Those that the spread places elsewhere go to their nodes as parts. Thread-safe. Make it with
+/// `std::make_shared`.
 class IndexSearch : public std::enable_shared_from_this<IndexSearch> {
  public:
   IndexSearch(LeafResources& resources, LeafTerms terms, metastore::SnapshotPointer snapshot, SpecPointer spec);
 
   /// Whether any split may hold a match.
-  [[nodiscard]] bool has_candidates() const { return !candidates_.empty(); }
+  [[nodiscard]] bool has_candidates() const { return !outcomes_.empty(); }
 
   /// `done` runs once every split is finished, or on the first failure that the request does not allow.
   void start(Callback<> done);
@@ -68,8 +79,18 @@ class IndexSearch : public std::enable_shared_from_this<IndexSearch> {
   struct SplitFindings {
     OpenSplit split;
     std::vector<splitindex::LeafResult> slices;
+    std::optional<RemoteFindings> remote = {};
   };
 
+  struct Errand {
+    std::string node_id;
+    PartOrder order;
+    std::uint64_t documents = 0;
+  };
+
+  PartOrder& order_for(const std::string& node_id, std::uint64_t documents);
+  void send(Errand errand, const Callback<SplitFindings>& done);
+  Result<SplitFindings> take_report(const std::shared_ptr<Part>& part, PartReport report) const;
   void open(Candidate candidate, const Callback<SplitFindings>& done);
   void search_slices(const OpenSplit& split, const SpecPointer& spec, const ReadMeter& reads,
                      Callback<SplitFindings> done);
@@ -81,10 +102,12 @@ class IndexSearch : public std::enable_shared_from_this<IndexSearch> {
   const SpecPointer spec_;
   TimeCutoff cutoff_{*spec_};
   std::vector<Candidate> candidates_;
+  std::vector<Errand> errands_;
 
   std::mutex mutex_;
   std::vector<std::optional<Result<SplitFindings>>> outcomes_;
   std::size_t missing_ = 0;
+  bool has_ended_ = false;
 };
 
 }  // namespace millrace::search

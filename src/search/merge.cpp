@@ -1,33 +1,21 @@
 #include "search/merge.hpp"
 
 #include <algorithm>
-#include <map>
 #include <utility>
 
 #include "base/catching.hpp"
-#include "base/join.hpp"
-#include "search/task_driver.hpp"
+#include "search/fetches.hpp"
+#include "search/term_rounds.hpp"
 #include "splitindex/search/reduce.hpp"
 
 namespace millrace::search {
 namespace {
 
-/// The hits that one split holds.
-struct Fetch {
-  OpenSplit split;
-  std::vector<std::uint32_t> rows;
-  std::vector<splitindex::Document*> destinations;
-};
-
 /// Moving it moves no document.
 struct Merged {
   void want(const std::vector<IndexFindings>& findings, const splitindex::RankedHit& ranked,
             splitindex::Document& destination) {
-    const OpenSplit& split = findings[ranked.index].splits[ranked.leaf];
-    Fetch& fetch = fetches[{ranked.index, split.split->name()}];
-    fetch.split = split;
-    fetch.rows.push_back(ranked.hit.row);
-    fetch.destinations.push_back(&destination);
+    fetches.want(findings[ranked.index], ranked.leaf, ranked.hit.row, destination);
   }
 
   void want_top_hits(const std::vector<IndexFindings>& findings,
@@ -48,7 +36,7 @@ struct Merged {
   }
 
   SearchResult result;
-  std::map<std::pair<std::size_t, std::string_view>, Fetch> fetches;  ///< By index and split.
+  Fetches fetches;
 };
 
 /// Whether merging takes less time than waking another thread would.
@@ -93,26 +81,10 @@ Result<Merged> merge(Search& search, std::vector<IndexFindings>& findings) {
 
 void fetch_documents(const std::shared_ptr<Merged>& merged, Executor& pool, const std::stop_token& stop,
                      const ReadMeter& reads, const Completion<SearchResult>& done) {
-  const Join<> all(merged->fetches.size(), [merged, reads, done](const std::vector<Result<>>& outcomes) {
+  merged->fetches.start(pool, stop, reads, [merged, reads, done](const Result<>& outcome) {
     merged->result.reads = reads.total();
-    done(all_values(outcomes).map([&] { return std::move(merged->result); }));
+    done(outcome.map([&] { return std::move(merged->result); }));
   });
-  std::size_t number = 0;
-  for (const auto& entry : merged->fetches) {
-    // `all` keeps what these refer to alive.
-    pool.post([&fetch = entry.second, &pool, stop, reads, done = all.place(number++)] {
-      const auto task = std::make_shared<splitindex::DocumentFetch>(fetch.split.split, fetch.rows);
-      drive(task, fetch.split.object, pool, stop, reads, [task, &fetch, done](Result<> outcome) {
-        if (outcome) {
-          auto destination = fetch.destinations.begin();
-          for (splitindex::Document& document : task->take_documents()) {
-            **destination++ = std::move(document);
-          }
-        }
-        done(std::move(outcome));
-      });
-    });
-  }
 }
 
 }  // namespace
@@ -120,13 +92,19 @@ void fetch_documents(const std::shared_ptr<Merged>& merged, Executor& pool, cons
 void merge_and_fetch(Search search, std::vector<IndexFindings> findings, Executor& pool, const ReadMeter& reads,
                      Completion<SearchResult> done) {
   const bool quick = is_quick(search, findings);
-  auto job = [search = std::move(search), findings = std::move(findings), &pool,
-              reads = reads.in(&ReadTally::fetch_rounds), done = std::move(done)]() mutable {
-    Result<Merged> merged = catching([&] { return merge(search, findings); });
+  const SpecPointer spec = search.spec;
+  const auto all = std::make_shared<std::vector<IndexFindings>>(std::move(findings));
+  auto job = [search = std::move(search), all, &pool, reads = reads.in(&ReadTally::fetch_rounds),
+              done = std::move(done)](const Result<>& settled = {}) mutable {
+    Result<Merged> merged = settled.and_then([&] { return catching([&] { return merge(search, *all); }); });
     merged ? fetch_documents(std::make_shared<Merged>(std::move(*merged)), pool, search.abandoned, reads, done)
            : done(fail(std::move(merged.error())));
   };
-  quick ? job() : pool.post(std::move(job));
+  if (has_omissions(*all)) {
+    settle_terms(spec, all, pool, std::move(job));
+  } else {
+    quick ? job() : pool.post(std::move(job));
+  }
 }
 
 }  // namespace millrace::search

@@ -1,7 +1,9 @@
 search = declare_dependency(
   link_with: static_library(
     'search',
+    'fetches.cpp',
     'index_search.cpp',
+    'local_part.cpp',
     'merge.cpp',
     'permits.cpp',
     'read_meter.cpp',
@@ -9,6 +11,7 @@ search = declare_dependency(
     'survey.cpp',
     'targets.cpp',
     'task_driver.cpp',
+    'term_rounds.cpp',
     'time_cutoff.cpp',
     dependencies: [access, metastore, query],
   ),

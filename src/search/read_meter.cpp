@@ -1,6 +1,7 @@
 #include "search/read_meter.hpp"
 
 #include <mutex>
+#include <utility>
 
 namespace millrace::search {
 
@@ -28,6 +29,12 @@ void ReadMeter::add(ReadTally part) const {
   part.*stage_ = std::max(part.*stage_, round_);
   const std::scoped_lock lock(shared_->mutex);
   shared_->tally += part;
+}
+
+void ReadMeter::add_as_stage(ReadTally part) const {
+  const std::uint64_t rounds = std::exchange(part.search_rounds, 0);
+  part.*stage_ = rounds;
+  add(part);
 }
 
 ReadTally ReadMeter::total() const {

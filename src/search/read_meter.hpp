@@ -24,6 +24,9 @@ class ReadMeter {
   /// Also counts the rounds that this copy has waited.
   void add(ReadTally part) const;
 
+  /// Adds the tally that another node has kept of this stage alone.
+  void add_as_stage(ReadTally part) const;
+
   [[nodiscard]] ReadTally total() const;
 
  private:

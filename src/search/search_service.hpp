@@ -24,6 +24,15 @@ namespace millrace::search {
 
 using SpecPointer = std::shared_ptr<const splitindex::SearchSpec>;
 
+class Spread;
+
+/// With this a search pins its snapshots, and opens no split.
+inline SpecPointer search_for_nothing() {
+  auto spec = std::make_shared<splitindex::SearchSpec>();
+  spec->query = {splitindex::MatchNone{}};
+  return spec;
+}
+
 /// One index of a search.
 struct Target {
   std::string name;
@@ -34,9 +43,8 @@ struct Target {
 
 /// What a search takes in of the other nodes' unpublished documents.
 enum class Freshness : std::uint8_t {
-  searchable,    ///< Those that they have indexed, as within a second.
-  acknowledged,  ///< All.
-  lasting,       ///< All, which they publish first, so that the snapshots outlast those nodes.
+  searchable,  ///< Those that they have indexed, as within a second.
+  lasting,     ///< All, which they publish first, so that the snapshots outlast those nodes.
 };
 
 struct Search {
@@ -50,6 +58,7 @@ struct Search {
   std::stop_token abandoned{};
   Freshness freshness = Freshness::searchable;
   Permits::HoldingPointer holding{};  ///< Shared by the searches of one request. Null if it has only this one.
+  std::shared_ptr<Spread> spread{};   ///< Null if all of it runs on this node.
 };
 
 struct FoundHit {

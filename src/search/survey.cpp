@@ -28,7 +28,8 @@ bool holds_only_dates(const metastore::IndexSnapshot& snapshot, const std::strin
   const auto has_bounds = [&field](const auto& split) {
     return std::ranges::count(split.time_bounds, field, &TimeBounds::field) > 0;
   };
-  return std::ranges::all_of(*snapshot.splits, has_bounds) && std::ranges::all_of(snapshot.runs, has_bounds);
+  return std::ranges::all_of(*snapshot.splits, has_bounds) && std::ranges::all_of(snapshot.runs, has_bounds) &&
+         std::ranges::all_of(snapshot.remote_runs, has_bounds);
 }
 
 Instant from_millis(const Value& millis) {

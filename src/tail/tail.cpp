@@ -23,13 +23,6 @@ bool may_pass(const Error& error) {
   return error.kind == ErrorKind::unavailable || error.kind == ErrorKind::timed_out || error.kind == ErrorKind::io;
 }
 
-/// A search that finds nothing opens no split, and still gives the snapshots.
-const search::SpecPointer& nothing() {
-  static const auto spec = std::make_shared<const splitindex::SearchSpec>(
-      splitindex::SearchSpec{.query = {splitindex::MatchNone{}}, .sort = {}, .aggregations = {}});
-  return spec;
-}
-
 }  // namespace
 
 template <class T, class Next>
@@ -61,7 +54,8 @@ void Tail::tick() {
 
 Result<> Tail::start_round() {
   const Names names = config_.catalog.names();
-  search::Search pin{.targets = TRY(config_.subject.targets()), .spec = nothing(), .abandoned = config_.abandoned};
+  search::Search pin{
+      .targets = TRY(config_.subject.targets()), .spec = search::search_for_nothing(), .abandoned = config_.abandoned};
   config_.search.search(std::move(pin), then<SearchResult>([this, names](const SearchResult& pinned) {
                           place_cursors(pinned.targets);
                           known_names_ = names;

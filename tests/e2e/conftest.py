@@ -3,6 +3,7 @@ import socket
 
 import pytest
 
+from cluster import Cluster
 from node import Node
 from services import run_minio, run_moto
 
@@ -40,8 +41,14 @@ def node(tmp_path):
         yield running
 
 
+def pytest_generate_tests(metafunc):
+    if "shared_node" in metafunc.fixturenames and getattr(metafunc.module, "ALSO_IN_A_CLUSTER", False):
+        metafunc.parametrize("shared_node", ["alone", "cluster"], indirect=True, scope="module")
+
+
 @pytest.fixture(scope="module")
-def shared_node(tmp_path_factory):
-    """One node for all the tests of a file."""
-    with Node(tmp_path_factory.mktemp("node")) as running:
+def shared_node(request, tmp_path_factory):
+    """One node for all the tests of a file. With ALSO_IN_A_CLUSTER they run again on three, which take turns."""
+    home = tmp_path_factory.mktemp("node")
+    with Cluster(home) if getattr(request, "param", None) == "cluster" else Node(home) as running:
         yield running

@@ -4,6 +4,7 @@ import statistics
 
 import pytest
 
+ALSO_IN_A_CLUSTER = True
 REQUESTS = [
     {"at": "2030-03-30T10:00:00Z", "host": "a", "ms": 10, "ok": True},
     {"at": "2030-03-30T23:30:00Z", "host": "b", "ms": 30, "ok": True},

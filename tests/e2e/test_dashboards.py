@@ -8,6 +8,7 @@ import json
 
 import pytest
 
+ALSO_IN_A_CLUSTER = True
 START = 1893456000000
 END = START + 179_999
 WINDOW = {"range": {"@timestamp": {"format": "epoch_millis", "gte": START, "lte": END}}}

@@ -7,6 +7,8 @@ import pytest
 from mapped import expect
 from node import Node, eventually
 
+
+ALSO_IN_A_CLUSTER = True
 TASKS = "/api/v1/logs/delete-tasks"
 
 

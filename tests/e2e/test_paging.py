@@ -6,6 +6,8 @@ import pytest
 
 from node import Node, eventually
 
+
+ALSO_IN_A_CLUSTER = True
 COUNT = 24
 
 

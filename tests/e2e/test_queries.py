@@ -5,6 +5,7 @@ from urllib.parse import urlencode
 
 import pytest
 
+ALSO_IN_A_CLUSTER = True
 DOCUMENTS = [
     {"message": "Disk full on sda1", "level": "ERROR", "host": "web-1", "code": 500, "at": "2030-03-05T08:00:00.250Z"},
     {"message": "disk is nearly full", "level": "warn", "host": "web-2", "code": 200, "at": "2030-03-05T23:30:00Z"},

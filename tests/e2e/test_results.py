@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+ALSO_IN_A_CLUSTER = True
 EVENTS = [
     {"n": 0, "@timestamp": "2030-01-01T00:00:02Z", "rack": "pine", "tries": 7, "message": "Disk <b> is FULL, déjà vu"},
     {

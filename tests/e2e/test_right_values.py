@@ -4,6 +4,8 @@ import pytest
 
 from mapped import MappedIndex
 
+
+ALSO_IN_A_CLUSTER = True
 TRACE = "at worker.step\n" * 400
 PROPERTIES = {
     "unit": {"type": "keyword"},

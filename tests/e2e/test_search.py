@@ -1,5 +1,6 @@
 import pytest
 
+ALSO_IN_A_CLUSTER = True
 COLUMNS = ["n", "@timestamp", "level", "took", "host", "message"]
 ROWS = [
     [0, "2026-03-01T00:00:00Z", "info", 10, {"name": "web-1"}, "User Ada logged in"],

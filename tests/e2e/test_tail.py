@@ -6,8 +6,12 @@ import socket
 from contextlib import ExitStack, contextmanager
 from urllib.parse import quote
 
+from cluster import Cluster
 from node import eventually
 from sources import Index, file_source, source_node, text_of
+
+
+ALSO_IN_A_CLUSTER = True
 
 
 class Events:
@@ -75,7 +79,8 @@ def test_matches_come_once_and_in_order_across_publishes_and_merges(shared_node)
             shared_node.ingest("moving", documents, refresh=chance.random() < 0.5)
             if chance.random() < 0.6:
                 shared_node.post("/moving/_flush")
-        assert events.ids(len(expected)) == expected
+        in_order = sorted if isinstance(shared_node, Cluster) else list  # Only each node's keep their order.
+        assert in_order(events.ids(len(expected))) == expected
         eventually(lambda: len(published_splits(shared_node, "moving")) < 10)
         shared_node.ingest("moving", [{"id": "last", "keep": True}])
         assert events.ids(1) == ["last"]

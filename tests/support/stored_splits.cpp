@@ -1,4 +1,5 @@
 #include "support/stored_splits.hpp"
+#include "support/excerpts.hpp"
 
 #include <algorithm>
 #include <array>
@@ -174,7 +175,8 @@ Result<Answer> search(std::span<const StoredIndex> indexes, const SearchSpec& sp
       }
     }
   }
-  Answer answer{TRY(reduce(spec, leaves)), {}};
+  Answer answer{TRY(access.excerpts == 0 ? reduce(spec, leaves) : reduce_as_excerpts(spec, leaves, access.excerpts)),
+                {}};
   answer.documents = TRY(fetch(answer.outcome.hits, leaf_splits));
   return answer;
 }

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "api/elastic/context_relay.hpp"
 #include "api/elastic/index_options.hpp"
 #include "api/elastic/search_reply.hpp"
 
@@ -58,6 +59,9 @@ Result<> scroll_on(Call& call, SearchContexts& contexts) {
   const std::optional<Duration> keep_alive = TRY(as_keep_alive(options.take("scroll")));
   const bool total_as_number = TRY(options.flag("rest_total_hits_as_int", false));
   TRY(options.finish());
+  if (pass_to_keeper(call, id)) {
+    return {};
+  }
   const std::optional<SearchContext> context = contexts.find(call.caller(), id, keep_alive);
   if (!context || !context->scroll) {
     call.refuse(missing_context(id));
@@ -97,28 +101,36 @@ Result<std::vector<std::string>> take_ids(Call& call, std::string_view key) {
 
 template <bool scrolls>
 Result<> close(Call& call, SearchContexts& contexts) {
-  const std::size_t freed =
-      contexts.close(call.caller(), TRY(take_ids(call, scrolls ? "scroll_id" : "id")), scrolls).size();
-  call.reply(json_object([&](JsonWriter& json) {
-               json.member("succeeded", true);
-               json.member("num_freed", freed);
-             }),
-             freed > 0 || call.path("id") == "_all" ? 200 : 404);
+  const auto reply = [&call](const std::vector<std::string>& closed) -> Result<> {
+    call.reply(json_object([&](JsonWriter& json) {
+                 json.member("succeeded", true);
+                 json.member("num_freed", closed.size());
+               }),
+               !closed.empty() || call.path("id") == "_all" ? 200 : 404);
+    return {};
+  };
+  close_everywhere(call, contexts, TRY(take_ids(call, scrolls ? "scroll_id" : "id")), scrolls,
+                   call.then<std::vector<std::string>>(reply));
   return {};
 }
 
-Result<> close_as_opensearch(Call& call, SearchContexts& contexts) {
-  const std::vector<std::string> closed = contexts.close(call.caller(), TRY(take_ids(call, "pit_id")), false);
-  return call.reply_with([&](JsonWriter& json) {
-    json.key("pits").array([&] {
-      for (const std::string& id : closed) {
-        json.object([&] {
-          json.member("successful", true);
-          json.member("pit_id", id);
-        });
-      }
-    });
+void write_closed_points(JsonWriter& json, const std::vector<std::string>& closed) {
+  json.key("pits").array([&] {
+    for (const std::string& id : closed) {
+      json.object([&] {
+        json.member("successful", true);
+        json.member("pit_id", id);
+      });
+    }
   });
+}
+
+Result<> close_as_opensearch(Call& call, SearchContexts& contexts) {
+  const auto reply = [&call](const std::vector<std::string>& closed) {
+    return call.reply_with([&](JsonWriter& json) { write_closed_points(json, closed); });
+  };
+  close_everywhere(call, contexts, TRY(take_ids(call, "pit_id")), false, call.then<std::vector<std::string>>(reply));
+  return {};
 }
 
 template <bool as_opensearch>
@@ -131,10 +143,8 @@ Result<> open_point_in_time(Call& call, SearchContexts& contexts) {
   options.ignore({"allow_partial_pit_creation", "allow_partial_search_results", "preference", "routing"});
   TRY(options.finish());
 
-  // A search for nothing pins the snapshots and opens no split.
-  auto nothing = std::make_shared<splitindex::SearchSpec>();
-  nothing->query = {splitindex::MatchNone{}};
-  search.spec = std::move(nothing);
+  search.spec = search::search_for_nothing();
+  search.freshness = search::Freshness::lasting;
   search.abandoned = call.request.abandoned;
   auto reply = [&call, &contexts, keep_alive](const SearchResult& result) -> Result<> {
     const std::string id = TRY(contexts.open(call.caller(), {result.targets}, keep_alive));
@@ -165,6 +175,7 @@ Result<std::string> open_scroll(SearchContexts& contexts, const access::Caller& 
 }
 
 void add_paging_routes(Router& router, const std::shared_ptr<SearchContexts>& contexts) {
+  serve_contexts(router, contexts);
   const auto add = [&](std::string_view methods, std::string_view pattern, std::string_view summary,
                        Result<> (*endpoint)(Call&, SearchContexts&)) {
     router.elastic(methods, pattern, Need::read, summary,

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "api/elastic/context_relay.hpp"
+
 namespace millrace::api::elastic {
 
 Result<std::string> SearchContexts::open(const access::Caller& owner, SearchContext context, Duration keep_alive) {
@@ -11,7 +13,7 @@ Result<std::string> SearchContexts::open(const access::Caller& owner, SearchCont
   std::ranges::transform(context.targets, std::back_inserter(hold->indexes), &search::Target::name);
   hold->taken_at = now;
   hold->until = now + keep_alive;
-  std::string id = services_.randomness.unique_id();
+  std::string id = new_context_id(services_);
 
   close_expired();
   const std::scoped_lock lock(mutex_);
@@ -59,14 +61,14 @@ bool SearchContexts::advance(const std::string& id, const Scroll& from, const Sc
   return true;
 }
 
-std::vector<std::string> SearchContexts::close(const access::Caller& owner, const std::vector<std::string>& ids,
+std::vector<std::string> SearchContexts::close(const std::string& owner, const std::vector<std::string>& ids,
                                                bool scrolls) {
   close_expired();
   const bool all = std::ranges::count(ids, "_all") > 0;
   std::vector<std::string> closed;
   const std::scoped_lock lock(mutex_);
   std::erase_if(entries_, [&](const auto& entry) {
-    if (entry.second.owner != owner.name || entry.second.context.scroll.has_value() != scrolls ||
+    if (entry.second.owner != owner || entry.second.context.scroll.has_value() != scrolls ||
         (!all && std::ranges::count(ids, entry.first) == 0)) {
       return false;
     }

@@ -48,7 +48,7 @@ class SearchContexts {
   bool advance(const std::string& id, const Scroll& from, const Scroll& to);
 
   /// Closes the scrolls, or the points in time, that are named; `_all` names all of them. Gives their ids.
-  std::vector<std::string> close(const access::Caller& owner, const std::vector<std::string>& ids, bool scrolls);
+  std::vector<std::string> close(const std::string& owner, const std::vector<std::string>& ids, bool scrolls);
 
   void close_expired();
 

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "api/elastic/context_relay.hpp"
 #include "api/elastic/index_options.hpp"
 #include "api/elastic/paging_routes.hpp"
 #include "api/elastic/search_reply.hpp"
@@ -55,6 +56,18 @@ tl::expected<std::vector<search::Target>, Refusal> find_targets(Call& call, Sear
   return std::move(context->targets);
 }
 
+/// True if the request goes to the node that has the first of its points in time.
+bool is_passed_on(Call& call, const std::vector<SentPointer>& searches) {
+  for (const SentPointer& sent : searches) {
+    const auto point = std::ranges::find(sent->body.children, "pit", &Json::key);
+    if (point != sent->body.children.end()) {
+      const auto id = std::ranges::find(point->children, "id", &Json::key);
+      return id != point->children.end() && pass_to_keeper(call, id->text);
+    }
+  }
+  return false;
+}
+
 using Parse = Result<SearchRequest> (*)(const Json&, Options&, query::Context&);
 
 /// Reading the order heeds all of the URL that is left.
@@ -100,11 +113,15 @@ Result<> search(Call& call, SearchContexts& contexts) {
   contexts.close_expired();
   const std::optional<Duration> scroll = TRY(as_keep_alive(call.url().take("scroll")));
   const SentPointer sent = TRY(make_sent(call, TRY(call.take_json())));
+  if (is_passed_on(call, {sent})) {
+    return {};
+  }
   auto order = make_order(call, contexts, sent, scroll ? parse_scroll : query::elastic::parse_search);
   if (!order) {
     call.refuse(order.error());
     return {};
   }
+  order->freshness = scroll ? search::Freshness::lasting : search::Freshness::searchable;
   auto reply = [&call, &contexts, sent, scroll, partial = order->allow_partial_results](const Answer& first) {
     return call.reply_with([&](JsonWriter& json) -> Result<> {
       if (scroll) {
@@ -160,6 +177,9 @@ Result<std::string> response_of(const Call& call, const Sent& sent, Result<Answe
 
 Result<> multi_search(Call& call, SearchContexts& contexts) {
   const std::vector<SentPointer> searches = TRY(read_searches(call, TRY(call.take_body())));
+  if (is_passed_on(call, searches)) {
+    return {};
+  }
   const Join<std::string> all(searches.size(), [call = call.shared_from_this()](const auto& responses) {
     call->reply(json_object([&](JsonWriter& json) {
       json.member("took", call->took());

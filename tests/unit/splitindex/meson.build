@@ -2,6 +2,7 @@ test(
   'splitindex',
   executable(
     'splitindex_test',
+    '../../support/excerpts.cpp',
     '../../support/model/description.cpp',
     '../../support/model/expectation.cpp',
     '../../support/model/naive_buckets.cpp',

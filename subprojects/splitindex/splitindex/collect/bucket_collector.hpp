@@ -18,6 +18,7 @@ struct BucketsPartial final : Partial {
   BucketKeys keys;
   BucketTable table;
   std::vector<std::shared_ptr<const Partial>> children;
+  std::uint64_t omitted_count = 0;  ///< As in `Excerpt`.
 };
 
 class BucketCollector : public Collector {
@@ -86,6 +87,9 @@ Bucket reduce_bucket(const Reduction& reduction, Parts buckets, Value key);
 
 /// What a bucket of terms ranks by, before its key: the smaller comes first.
 double standing_of(const TermsAggregation& ranking, const Reduction& reduction, std::uint64_t count, Parts buckets);
+
+/// How tuples are collected: as their sources, nested in each other.
+Aggregation nest_sources(const TupleAggregation& kind, std::vector<Aggregation> children);
 
 /// What a histogram shows for one of its keys.
 Value start_of_bucket(const Aggregation& histogram, std::string_view key);

@@ -46,6 +46,9 @@ class BucketTable {
   /// Counts the items. If their buckets are wanted, it gives them, valid until the next call.
   Labels add(const Selection& items, Labels keys, std::uint32_t key_count, bool wants_buckets);
 
+  /// Unless it has one owner. Buckets are numbered as they come.
+  std::uint32_t add_to_bucket(std::uint32_t owner, std::uint32_t key, std::uint32_t count);
+
   [[nodiscard]] std::uint32_t size() const { return static_cast<std::uint32_t>(counts_.size()); }
 
   /// Ends the adding, and allows what follows.
@@ -96,7 +99,6 @@ class BucketTable {
     std::vector<std::uint32_t> grid;
   };
 
-  std::uint32_t add_to_bucket(std::uint32_t owner, std::uint32_t key, std::uint32_t count);
   std::span<const std::uint32_t> spread(Labels labels, std::uint32_t size);
   [[nodiscard]] std::span<const Entry> entries_of(std::uint32_t owner) const;
 

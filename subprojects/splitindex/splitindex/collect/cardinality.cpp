@@ -35,6 +35,23 @@ class DistinctHashes {
     }
   }
 
+  void write(std::string& out) const {
+    put_sized(out, sketch_ ? std::string(sketch_->registers.begin(), sketch_->registers.end()) : "");
+    for (const std::uint64_t hash : kept_) {
+      put_fixed(out, hash);
+    }
+  }
+
+  void read(ByteReader& reader) {
+    if (const std::string_view registers = reader.sized(); !registers.empty()) {
+      start_sketch();
+      std::ranges::copy(registers.substr(0, sketch_->registers.size()), sketch_->registers.begin());
+    }
+    while (!reader.at_end()) {
+      add(reader.fixed<std::uint64_t>());
+    }
+  }
+
   /// Spares the exact set if it is sure to overflow.
   void expect(std::size_t distinct_count) {
     if (distinct_count > most_kept) {
@@ -129,6 +146,10 @@ CollectorPointer make_collector(const CardinalityAggregation& /*kind*/, const Co
 
 Count reduce(const CardinalityAggregation& /*kind*/, const Reduction& reduction) {
   return {merge_states<DistinctHashes>(reduction.parts).count()};
+}
+
+Portage portage_of(const CardinalityAggregation& /*kind*/) {
+  return metric_portage<DistinctHashes>();
 }
 
 }  // namespace millrace::splitindex

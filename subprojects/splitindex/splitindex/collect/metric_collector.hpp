@@ -5,7 +5,8 @@
 #include <memory>
 #include <vector>
 
-#include "splitindex/collect/collector.hpp"
+#include "base/bytes.hpp"
+#include "splitindex/collect/excerpt.hpp"
 
 namespace millrace::splitindex {
 
@@ -58,6 +59,33 @@ State merge_states(Parts parts) {
     }
   }
   return merged;
+}
+
+/// For this a state can also `write` itself to a string, and `read` that from a `ByteReader`.
+template <class State>
+Portage metric_portage() {
+  const auto condense = [](const Condensation& condensation) {
+    std::vector<State> merged(condensation.owner_count);
+    for (const auto& [owner, part] : condensation.shares) {
+      if (const auto& states = part.template as<MetricPartial<State>>().by_owner; part.owner < states.size()) {
+        merged[owner].merge(states[part.owner]);
+      }
+    }
+    Excerpt excerpt;
+    for (const State& state : merged) {
+      state.write(excerpt.states.emplace_back());
+    }
+    return excerpt;
+  };
+  const auto restore = [](Excerpt&& excerpt) -> std::shared_ptr<const Partial> {
+    auto partial = std::make_shared<MetricPartial<State>>();
+    for (const std::string& bytes : excerpt.states) {
+      ByteReader reader(bytes);
+      partial->by_owner.emplace_back().read(reader);
+    }
+    return partial;
+  };
+  return {condense, restore};
 }
 
 }  // namespace millrace::splitindex

@@ -25,6 +25,21 @@ class LogHistogram {
     }
   }
 
+  void write(std::string& out) const {
+    for (std::size_t head = 0; head < places_.size(); ++head) {
+      if (places_[head] != 0) {
+        put_varint(out, head);
+        std::ranges::for_each(pages_[places_[head] - 1], [&](std::uint64_t count) { put_varint(out, count); });
+      }
+    }
+  }
+
+  void read(ByteReader& reader) {
+    while (!reader.at_end()) {
+      std::ranges::generate(page(reader.varint() % places_.size()), [&] { return reader.varint(); });
+    }
+  }
+
   /// The value that has `rank` others before it.
   [[nodiscard]] double value_at(std::uint64_t rank) const {
     constexpr std::uint64_t sign = 2048;
@@ -87,6 +102,23 @@ class Distribution {
     }
   }
 
+  void write(std::string& out) const {
+    put_varint(out, count_);
+    std::ranges::for_each(kept_, [&](double value) { put_fixed(out, value); });
+    if (histogram_) {
+      histogram_->write(out);
+    }
+  }
+
+  void read(ByteReader& reader) {
+    count_ = reader.varint();
+    if (count_ > most_kept) {
+      histogram().read(reader);
+    } else {
+      std::generate_n(std::back_inserter(kept_), count_, [&] { return reader.fixed<double>(); });
+    }
+  }
+
   std::vector<double> percentiles(std::span<const double> percents) {
     std::vector<double> values;
     std::ranges::sort(kept_);
@@ -145,6 +177,10 @@ CollectorPointer make_collector(const PercentilesAggregation& /*kind*/, const Co
 
 Percentiles reduce(const PercentilesAggregation& kind, const Reduction& reduction) {
   return {merge_states<Distribution>(reduction.parts).percentiles(kind.percents)};
+}
+
+Portage portage_of(const PercentilesAggregation& /*kind*/) {
+  return metric_portage<Distribution>();
 }
 
 }  // namespace millrace::splitindex

@@ -1,11 +1,8 @@
-#include <absl/container/flat_hash_set.h>
-
 #include <algorithm>
-#include <functional>
 #include <limits>
-#include <queue>
 
 #include "splitindex/collect/bucket_collector.hpp"
+#include "splitindex/collect/leading_totals.hpp"
 #include "splitindex/collect/patterns.hpp"
 #include "splitindex/collect/value_bytes.hpp"
 #include "splitindex/text/address.hpp"
@@ -67,79 +64,6 @@ class TermsCollector final : public FieldBucketCollector {
   Scratch<std::uint32_t> keys_;
 };
 
-/// The greatest count that so many of the counts reach, or zero if there are fewer.
-class Threshold {
- public:
-  explicit Threshold(std::size_t rank) : rank_(rank) {}
-
-  void add(std::uint64_t count) {
-    if (count > value()) {
-      greatest_.push(count);
-      if (greatest_.size() > rank_) {
-        greatest_.pop();
-      }
-    }
-  }
-
-  [[nodiscard]] std::uint64_t value() const { return greatest_.size() < rank_ ? 0 : greatest_.top(); }
-
- private:
-  std::size_t rank_;
-  std::priority_queue<std::uint64_t, std::vector<std::uint64_t>, std::greater<>> greatest_;
-};
-
-/// The exact totals of the keys that reach a count in some part; or nothing, if there are over `most` of them.
-std::optional<std::vector<KeyTotal>> totals_reaching(std::uint64_t count, Parts parts, std::size_t most) {
-  absl::flat_hash_set<std::string_view, TextHash, std::equal_to<>> keys;
-  for (const Part& part : parts) {
-    const auto& partial = part.as<BucketsPartial>();
-    partial.table.for_each(part.owner, count, [&](std::uint32_t key, std::uint32_t /*count*/) {
-      if (keys.size() <= most) {
-        keys.insert(partial.keys.at(key));
-      }
-    });
-  }
-  if (keys.size() > most) {
-    return std::nullopt;
-  }
-  std::vector<KeyTotal> totals;
-  totals.reserve(keys.size());
-  for (const std::string_view key : keys) {
-    totals.push_back({key, count_in(buckets_with(key, parts))});
-  }
-  return totals;
-}
-
-/// Totals that include the `size` greatest, found in rounds. The leaders of the largest part give a count that `size`
-/// keys are known to reach; and a key that reaches it in all has at least an equal share of it in some part.
-std::vector<KeyTotal> leading_totals(Parts parts, std::size_t size) {
-  constexpr std::size_t merges_per_look_up = 4;
-  std::size_t bucket_count = 0;
-  for (const Part& part : parts) {
-    bucket_count += part.as<BucketsPartial>().table.size_of(part.owner);
-  }
-  const std::size_t most_keys = parts.empty() ? 0 : bucket_count / parts.size() / merges_per_look_up;
-  if (most_keys <= size || size == 0) {
-    return totals_of(parts);
-  }
-
-  const Part& largest = *std::ranges::max_element(
-      parts, {}, [](const Part& part) { return part.as<BucketsPartial>().table.size_of(part.owner); });
-  const auto& partial = largest.as<BucketsPartial>();
-  Threshold local(size);
-  partial.table.for_each(largest.owner, 1, [&](std::uint32_t /*key*/, std::uint32_t count) { local.add(count); });
-  Threshold known(size);
-  std::size_t look_ups = 0;
-  partial.table.for_each(largest.owner, local.value(), [&](std::uint32_t key, std::uint32_t /*count*/) {
-    if (++look_ups <= 2 * size) {
-      known.add(count_in(buckets_with(partial.keys.at(key), parts)));
-    }
-  });
-  const std::uint64_t share = (known.value() + parts.size() - 1) / parts.size();
-  std::optional<std::vector<KeyTotal>> totals = totals_reaching(share, parts, most_keys);
-  return totals ? std::move(*totals) : totals_of(parts);
-}
-
 }  // namespace
 
 CollectorPointer make_collector(const TermsAggregation& kind, const CollectorSetup& setup) {
@@ -149,11 +73,11 @@ CollectorPointer make_collector(const TermsAggregation& kind, const CollectorSet
 Buckets reduce(const TermsAggregation& kind, const Reduction& reduction) {
   using enum TermsAggregation::OrderBy;
   const Parts parts = reduction.parts;
-  std::vector<KeyTotal> totals =
-      kind.order_by == count && kind.descending && !kind.includes ? leading_totals(parts, kind.size) : totals_of(parts);
+  std::vector<KeyTotal> totals = shows_leaders(kind) ? leading_totals(parts, kind.size) : totals_of(parts);
   Buckets result;
   for (const Part& part : parts) {
-    result.other_document_count += part.as<BucketsPartial>().table.total_of(part.owner);
+    const auto& partial = part.as<BucketsPartial>();
+    result.other_document_count += partial.table.total_of(part.owner) + partial.omitted_count;
   }
   std::vector<std::pair<double, const KeyTotal*>> ranked;
   for (const KeyTotal& total : totals) {

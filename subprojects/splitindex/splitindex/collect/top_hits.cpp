@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "splitindex/collect/collector.hpp"
+#include "splitindex/collect/excerpt.hpp"
 #include "splitindex/rank/hit_ranker.hpp"
 
 namespace millrace::splitindex {
@@ -19,7 +19,8 @@ struct TopHitsPartial final : Partial {
 class TopHitsCollector final : public Collector {
  public:
   TopHitsCollector(const TopHitsAggregation& kind, const CollectorSetup& setup)
-      : ranker_(kind.sort, std::max<std::size_t>(kind.count, 1), nullptr, setup.query, setup.split) {}
+      : ranker_(kind.sort, std::max<std::size_t>(kind.count, 1), nullptr, setup.query, setup.split),
+        loader_(setup.split.loader()) {}
 
   void collect(const Selection& selection) override {
     std::vector<TopHitsPartial::Share>& shares = partial_->by_owner;
@@ -29,7 +30,7 @@ class TopHitsCollector final : public Collector {
       TopHitsPartial::Share& share = shares[selection.owners.all];
       share.match_count += selection.size;
       if (ranker_.can_improve(share.heap, promise)) {
-        ranker_.offer(selection, share.heap);
+        offer(selection, share.heap);
       }
       return;
     }
@@ -46,7 +47,7 @@ class TopHitsCollector final : public Collector {
     for (const std::uint32_t owner : owners_) {
       const std::vector<std::uint32_t> rows = std::exchange(rows_[owner], {});
       if (ranker_.can_improve(shares[owner].heap, promise)) {
-        ranker_.offer({selection.block, static_cast<std::uint32_t>(rows.size()), rows.data(), {}}, shares[owner].heap);
+        offer({selection.block, static_cast<std::uint32_t>(rows.size()), rows.data(), {}}, shares[owner].heap);
       }
     }
   }
@@ -54,11 +55,48 @@ class TopHitsCollector final : public Collector {
   std::shared_ptr<const Partial> finish() override { return std::move(partial_); }
 
  private:
+  /// Goes on past a missing page, so that one round finds those of all owners.
+  void offer(const Selection& selection, HitHeap& heap) {
+    if (!loader_.carry_on([&] { ranker_.offer(selection, heap); })) {
+      ranker_.wish(selection.block);
+    }
+  }
+
   HitRanker ranker_;
+  PageLoader& loader_;
   std::shared_ptr<TopHitsPartial> partial_ = std::make_shared<TopHitsPartial>();
   std::vector<std::vector<std::uint32_t>> rows_;  ///< Of the block at hand, by owner.
   std::vector<std::uint32_t> owners_;             ///< Those that have any.
 };
+
+Excerpt condense_hits(const Condensation& condensation) {
+  std::vector<std::vector<Part>> parts(condensation.owner_count);
+  for (const auto& [owner, part] : condensation.shares) {
+    parts[owner].push_back(part);
+  }
+  Excerpt excerpt;
+  BucketBudget none(0);
+  for (std::uint32_t owner = 0; owner < parts.size(); ++owner) {
+    auto top = std::get<TopHits>(reduce({condensation.aggregation, parts[owner], none}).value);
+    excerpt.counts.push_back(top.match_count);
+    for (RankedHit& ranked : top.hits) {
+      excerpt.owners.push_back(owner);
+      excerpt.hits.push_back(condensation.rows.enter(std::move(ranked)));
+    }
+  }
+  return excerpt;
+}
+
+std::shared_ptr<const Partial> restore_hits(Excerpt&& excerpt) {
+  auto partial = std::make_shared<TopHitsPartial>();
+  for (const std::uint32_t count : excerpt.counts) {
+    partial->by_owner.push_back({count, {}});
+  }
+  for (std::size_t place = 0; place < excerpt.hits.size(); ++place) {
+    partial->by_owner.at(excerpt.owners.at(place)).heap.entries.push_back({0, std::move(excerpt.hits[place])});
+  }
+  return partial;
+}
 
 }  // namespace
 
@@ -79,6 +117,10 @@ TopHits reduce(const TopHitsAggregation& kind, const Reduction& reduction) {
   }
   result.hits = first_hits(std::move(hits), kind.sort, kind.count);
   return result;
+}
+
+Portage portage_of(const TopHitsAggregation& /*kind*/) {
+  return {condense_hits, restore_hits};
 }
 
 }  // namespace millrace::splitindex

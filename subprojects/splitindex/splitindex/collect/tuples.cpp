@@ -12,18 +12,6 @@ namespace {
 
 using Tuple = std::vector<std::optional<Value>>;
 
-Aggregation nest_sources(const TupleAggregation& kind, std::vector<Aggregation> children) {
-  for (std::size_t level = kind.sources.size(); level-- > 0;) {
-    Aggregation source = kind.sources[level];
-    source.children = std::move(children);
-    if (kind.orders.at(level).has_missing_bucket) {
-      source.missing = std::string(no_value);
-    }
-    children = {std::move(source)};
-  }
-  return std::move(children.at(0));
-}
-
 class TupleCollector final : public Collector {
  public:
   TupleCollector(const TupleAggregation& kind, const CollectorSetup& setup)
@@ -148,6 +136,18 @@ class TupleWalk {
 };
 
 }  // namespace
+
+Aggregation nest_sources(const TupleAggregation& kind, std::vector<Aggregation> children) {
+  for (std::size_t level = kind.sources.size(); level-- > 0;) {
+    Aggregation source = kind.sources[level];
+    source.children = std::move(children);
+    if (kind.orders.at(level).has_missing_bucket) {
+      source.missing = std::string(no_value);
+    }
+    children = {std::move(source)};
+  }
+  return std::move(children.at(0));
+}
 
 CollectorPointer make_collector(const TupleAggregation& kind, const CollectorSetup& setup) {
   return std::make_unique<TupleCollector>(kind, setup);

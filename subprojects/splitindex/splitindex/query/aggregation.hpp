@@ -43,7 +43,7 @@ struct HistogramAggregation {
 struct DateHistogramAggregation {
   /// Intervals of one length, one of which starts at `origin`.
   struct Fixed {
-    std::int64_t nanoseconds = 0;
+    std::int64_t nanoseconds;  // A default here would take the default constructor from the variant below.
     Instant origin;
   };
   /// Intervals of any length, such as months or local days. Both functions are thread-safe.

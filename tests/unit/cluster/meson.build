@@ -1,0 +1,11 @@
+test(
+  'cluster',
+  executable(
+    'cluster_test',
+    'calls_test.cpp',
+    'coding_test.cpp',
+    'view_test.cpp',
+    dependencies: [test_main, cluster],
+    override_options: 'optimization=1',
+  ),
+)
