@@ -36,6 +36,42 @@ install_missing() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install --quiet --yes --no-install-recommends "${missing[@]}"
 }
 
+tools=${XDG_CACHE_HOME:-$HOME/.cache}/millrace-tools
+
+# usage: install_server FOLDER PROGRAM PACKAGE...
+install_server() {
+  local prefix=$tools/$1 program=$2
+  shift 2
+  if [[ -x $prefix/bin/$program ]]; then
+    return
+  fi
+  if command -v micromamba >/dev/null; then
+    micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@"
+  else
+    echo "micromamba is missing, so $program cannot be installed, and whatever needs it cannot run" >&2
+  fi
+}
+
+# usage: install_modules FOLDER PACKAGE...
+install_modules() {
+  local prefix=$tools/$1
+  shift
+  if [[ -x $tools/node-clients/bin/node && ! -d $prefix/node_modules ]]; then
+    PATH=$tools/node-clients/bin:$PATH npm install --prefix "$prefix" --ignore-scripts --no-audit --no-fund "$@"
+  fi
+}
+
+# Installing it would start a system service, and remove any other syslog daemon.
+unpack_rsyslog() (
+  if [[ ! -x $tools/rsyslog/usr/sbin/rsyslogd ]]; then
+    mkdir -p "$tools/rsyslog"
+    cd "$tools/rsyslog"
+    apt-get download --quiet rsyslog rsyslog-elasticsearch
+    dpkg --extract rsyslog-elasticsearch_*.deb .
+    dpkg --extract rsyslog_*.deb .
+  fi
+)
+
 configure() {
   if [[ ! -f $root/build/build.ninja ]]; then
     CXX="ccache ${CXX:-g++}" CXX_LD=mold meson setup "$root/build" "$root"

@@ -69,6 +69,17 @@ def settle(engine: Engine) -> None:
             return
 
 
+def post_bulks(engine: Engine, bulks: list[bytes]) -> None:
+    connection = Connection(engine.port)
+    for bulk in bulks:
+        for _ in range(600):
+            try:
+                connection.call("POST", engine.bulk_target, bulk, "application/x-ndjson")
+                break
+            except Busy:
+                time.sleep(0.1)
+
+
 def load(engine: Engine, corpus: Corpus) -> list[float]:
     """Wall time until all is searchable; CPU and memory until it is flushed and merging has stopped."""
     peak, done = [0.0], threading.Event()
@@ -77,20 +88,10 @@ def load(engine: Engine, corpus: Corpus) -> list[float]:
         while not done.wait(0.1):
             peak[0] = max(peak[0], heap_mb(engine))
 
-    def post(bulks: list[bytes]) -> None:
-        connection = Connection(engine.port)
-        for bulk in bulks:
-            for _ in range(600):
-                try:
-                    connection.call("POST", engine.bulk_target, bulk, "application/x-ndjson")
-                    break
-                except Busy:
-                    time.sleep(0.1)
-
     threading.Thread(target=watch, daemon=True).start()
     cpu, began = cpu_seconds(engine), time.perf_counter()
     with ThreadPoolExecutor(3) as pool:
-        list(pool.map(post, (corpus.bulks[lane::3] for lane in range(3))))
+        list(pool.map(post_bulks, [engine] * 3, (corpus.bulks[lane::3] for lane in range(3))))
     engine.refresh()
     wall = time.perf_counter() - began
     engine.flush()

@@ -3,13 +3,17 @@
 import json
 import random
 import re
+import socket
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, suppress
 
 import pytest
 
 from cluster import Cluster, Member
-from node import Node, eventually, free_port, run_program
+from node import ROOT, Node, eventually, free_port, run_program
 from proxy import Proxy
+from services import installed
 from sources import Index, file_source, text_of
 
 
@@ -259,3 +263,27 @@ def test_credentials_need_certificates_and_hold_for_a_relayed_scroll(tmp_path, c
         assert one.request("POST", "/logs/_doc?refresh=true", {}, owner).status == 201
         scroll = {"scroll_id": one.post("/logs/_search?scroll=1m", {}, owner)["_scroll_id"]}
         assert [two.request("POST", "/_search/scroll", scroll, who).status for who in (other, owner)] == [404, 200]
+
+
+def first_of_free_ports(count):
+    """Below those that the system hands out."""
+    for first in range(20_000, 30_000, 10):
+        with suppress(OSError), ExitStack() as stack:
+            for port in range(first, first + count):
+                stack.enter_context(socket.create_server(("127.0.0.1", port)))
+            return first
+
+
+def test_one_command_starts_three_nodes_on_minio(tmp_path):
+    installed("minio/bin/minio")
+    first, client = first_of_free_ports(7), Node(tmp_path)
+    with subprocess.Popen([ROOT / "scripts/cluster", str(first)], stdout=subprocess.PIPE, text=True) as script:
+        try:
+            assert [script.stdout.readline().split()[0] for _ in range(4)] == ["node-1", "node-2", "node-3", "Try:"]
+            client.port = first
+            client.ingest("logs", [{"n": 1}])
+            client.port = first + 2
+            assert client.sources("logs") == [{"n": 1}]
+        finally:
+            script.terminate()
+    assert first_of_free_ports(7) == first

@@ -68,6 +68,7 @@ quickwit:
   Search by Quickwit's query and Elasticsearch's body: {parameters: [query, search_field], body: Search, reply: Hits}
   Count the matches by the pattern of their message: {parameters: [query, search_field, field, size], body: Query, reply: Patterns}
   Follow new matches, as server-sent events: {parameters: [query, search_field], reply: Events}
+  Get the cluster's nodes, and what each runs: {reply: Object}
   Get the supervision tree, its recent events and the sources' lag: {reply: Object}
   Get the web page: {reply: WebFile}
   Get a file of the web page: {reply: WebFile}
