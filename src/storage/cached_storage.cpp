@@ -24,9 +24,16 @@ class CachedObject final : public Object, public std::enable_shared_from_this<Ca
     return is_read;
   }
 
-  /// What it misses is not kept, since merges read this way, and what they read is soon replaced.
+  /// Merges read this way, one page after another, so a miss brings in what follows too.
   Result<> read(ByteRange range, char* into) const override {
-    return blocks_.read(key_, range, into) ? Result<>() : stored_->read(range, into);
+    if (!blocks_.read(key_, range, into)) {
+      const ByteRange asked = with_read_ahead(range);
+      const std::string bytes = TRY(stored_->read_bytes(asked));
+      bytes.copy(into, range.size, range.offset - asked.offset);
+      blocks_.write(key_, asked.offset, bytes);
+    }
+    learn_from(range);
+    return {};
   }
 
   void read_async(ByteRange range, Callback<std::string> done) const override {
@@ -46,6 +53,13 @@ class CachedObject final : public Object, public std::enable_shared_from_this<Ca
   }
 
  private:
+  /// It starts with a block, and reaches only so far that a small cache can hold it for many objects at once.
+  [[nodiscard]] ByteRange with_read_ahead(ByteRange range) const {
+    const std::uint64_t ahead = std::min<std::uint64_t>(1 << 20, blocks_.capacity_bytes() / 64);
+    const std::uint64_t first = range.offset / BlockCache::block_bytes * BlockCache::block_bytes;
+    return {first, std::max(range.end(), std::min(range.end() + ahead, known_size_.load())) - first};
+  }
+
   /// A race can only leave the size too low, which is safe.
   void learn_from(ByteRange range) const {
     if (range.size > 0 && range.end() > known_size_) {

@@ -107,6 +107,15 @@ TEST_CASE_FIXTURE(Cached, "a failure reaches all who shared the request, and is 
   read_footer();
 }
 
+TEST_CASE("a blocking read brings in what follows, as far as the object is known to go") {
+  const Cached fixture(1'000 * block);
+  const std::string& contents = fixture.contents;
+  REQUIRE(fixture.object->read_bytes({contents.size() - 10, 10}) == contents.substr(contents.size() - 10));
+  REQUIRE(fixture.object->read_bytes({5, 10}) == contents.substr(5, 10));
+  REQUIRE(fixture.store->remove("a.split"));
+  CHECK((fixture.object->read_bytes({0, contents.size()}) == contents));
+}
+
 TEST_CASE("a full cache drops the block that was used longest ago") {
   Cached fixture(2 * block);
   for (const std::uint64_t number : {0, 1, 0, 2}) {
