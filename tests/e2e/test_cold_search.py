@@ -85,6 +85,19 @@ def test_a_count_or_aggregation_waits_three_times_at_most_and_hits_once_more(col
         assert (took["reads"], took["rounds"]) == (0, 0) and took["cache_hits"] > 0
 
 
+def test_the_largest_of_a_few_matches_take_no_second_guess(minio, tmp_path):
+    """The index has many more blocks than hits are wanted, and those with the largest values hold no match."""
+    rng, bucket = random.Random(1), minio.new_bucket()
+    documents = [f'{{"k":"{"common" if n % 999 else "rare"}","n":{rng.randrange(10**9)}}}' for n in range(500_000)]
+    with node_on(bucket, tmp_path, minio.environment) as node:
+        node.ingest("logs", documents, refresh=False)
+        node.post("/logs/_flush")
+        node.stop()
+    with node_on(bucket, tmp_path, minio.environment) as node:
+        body = {"query": {"term": {"k": "rare"}}, "size": 10, "sort": [{"n": "desc"}], "track_total_hits": False}
+        assert search(node, body)[1]["search_rounds"] <= 3
+
+
 def test_a_fan_out_reads_from_all_its_indexes_before_any_has_answered(cold):
     all_asked = threading.Event()
     with cold() as (node, reads):

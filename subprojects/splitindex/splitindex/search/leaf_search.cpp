@@ -13,6 +13,7 @@ namespace millrace::splitindex {
 namespace {
 
 using Blocks = std::vector<std::uint32_t>;
+using PromisingBlock = std::pair<std::pair<Rank, DocumentId>, std::uint32_t>;
 
 /// Whether matching may have to read text, and so may take long to find even a few hits.
 bool may_read_text(const Query& query) {
@@ -78,7 +79,7 @@ class Attempt {
 
   std::vector<Hit> find_hits(const Blocks& blocks) {
     HitRanker ranker(spec_.sort, spec_.hit_count, spec_.after ? &*spec_.after : nullptr, spec_.query, split_);
-    std::vector<std::pair<std::pair<Rank, DocumentId>, std::uint32_t>> by_promise;
+    std::vector<PromisingBlock> by_promise;
     for (const std::uint32_t block : blocks) {
       if (!ranker.is_passed(block)) {
         by_promise.emplace_back(ranker.promise_of(block), block);
@@ -86,8 +87,7 @@ class Attempt {
     }
     std::ranges::sort(by_promise);
 
-    // With pages missing, the heap cannot tell when to stop. The first guess is that the hits are in the best blocks.
-    std::size_t guesses = loader_.round() < 2 ? std::max<std::size_t>(spec_.hit_count, 16) : by_promise.size();
+    std::size_t guesses = blocks_to_guess(by_promise);
     HitHeap heap;
     for (const auto& [promise, block] : by_promise) {
       if (!ranker.can_improve(heap, promise) || guesses == 0) {
@@ -114,6 +114,18 @@ class Attempt {
   }
 
  private:
+  /// With pages missing, the heap cannot tell when to stop. The first guess is that the hits are in the best blocks.
+  /// A search that has waited already risks that only if they lie together, as the latest do: scattered ones take as
+  /// many requests as all would.
+  [[nodiscard]] std::size_t blocks_to_guess(std::span<const PromisingBlock> by_promise) const {
+    const std::size_t few = std::max<std::size_t>(spec_.hit_count, 16);
+    if (loader_.round() == 0 || by_promise.size() <= few) {
+      return few;
+    }
+    const auto [first, last] = std::ranges::minmax(by_promise.first(few), {}, &PromisingBlock::second);
+    return loader_.round() == 1 && last.second - first.second < 2 * few ? few : by_promise.size();
+  }
+
   bool match(std::uint32_t block, RowSet& rows) {
     stop_if_asked(split_.stop());
     return rows.empty() || loader_.carry_on([&] { matcher_.filter(block, rows); });
