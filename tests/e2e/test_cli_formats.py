@@ -110,14 +110,12 @@ def test_a_broken_element_or_pretty_object_is_rejected_alone(read):
     assert "never closed" in read('[{"n": 1},\n{"n": 2},\n', code=3).errors
 
 
-@pytest.mark.parametrize(("name", "good"), [("a.json", '{"n":1}'), ("a.log", "text"), ("a.csv", "n")])
-def test_an_overlong_line_is_rejected_alone(read, name, good):
-    outcome = read(
-        f'{good}\n{good}1\n{{"n":"{"x" * (17 << 20)}"}}\n{good}2\n'.replace("}1", "}").replace("}2", "}"),
-        name=name,
-        code=3,
-    )
-    assert len(outcome.lines) == (2 if name == "a.csv" else 3)
+@pytest.mark.parametrize(
+    ("name", "before", "after"), [("a.json", "{}\n{}", "{}"), ("a.log", "a\nb", "c"), ("a.csv", "n\n1", "2\n3")]
+)
+def test_an_overlong_line_is_rejected_alone(read, name, before, after):
+    outcome = read("\n".join([before, json.dumps({"n": "x" * (17 << 20)}), after]), "--keep-times", name=name, code=3)
+    assert len(outcome.lines) == 3
     assert outcome.errors == f"{name}:3: the record is longer than the limit of 16777216 bytes\n"
 
 
@@ -175,8 +173,8 @@ def test_columns_with_no_name_or_the_same_name_are_kept(read):
 
 
 def test_bad_rows_are_rejected_alone(read):
-    outcome = read('a,b\n1,2\n3\n4,5,6\n"7,8\n9,"x"\n10,11\n12,"open', name="a.csv", code=3)
-    assert outcome.lines == [{"a": 1, "b": 2}, {"a": 9, "b": "x"}, {"a": 10, "b": 11}]
+    outcome = read('a,b\n1,2\n3\n4,5,6\n"7,8\n9,"0"\n10,11\n12,"open', name="a.csv", code=3)
+    assert outcome.lines == [{"a": 1, "b": 2}, {"a": 9, "b": 0}, {"a": 10, "b": 11}]
     assert [line.split(":")[1] for line in outcome.errors.splitlines()] == ["3", "4", "5", "8"]
 
 
@@ -184,6 +182,13 @@ def test_csv_with_no_header_needs_its_columns_named(read):
     content = "2026-03-15 12:00:00,disk full\n"
     assert "--columns" in read(content, name="a.csv", code=1).errors
     assert read(content, "--columns", "timestamp,text").lines == [{"timestamp": content[:19], "text": "disk full"}]
+
+
+def test_grouped_digits_are_a_number_only_if_that_is_certain_and_a_mixed_column_is_noted(read):
+    outcome = read('n\n"1,234.5"\n"1,234"\nn/a\n', name="a.csv")
+    assert outcome.lines == [{"n": 1234.5}, {"n": "1,234"}, {"n": "n/a"}]
+    assert outcome.errors == "a.csv:3: note: with [1,234], the column [n] has both numbers and text\n"
+    assert read("a;b\n1\xa0234,5;192.168.100.200\n", "--decimal-comma").lines == [{"a": 1234.5, "b": "192.168.100.200"}]
 
 
 def test_a_decimal_comma_is_not_guessed(read):
@@ -208,6 +213,7 @@ SPELLINGS = [
     "Sun Mar 15 15:05:00 CET 2026",
     "2026-03-15 08:35:00.000 -05:30",
     "2026-03-15 15:05:00 +0100 CET",
+    "3/15/2026, 2:05:00\u202fPM",
     "2026-03-15t14:05:00z",
     "20260315T140500Z",
 ]
@@ -266,6 +272,7 @@ def test_each_line_of_text_has_its_own_time_or_the_last_one(read):
         "this lease will only end at 2030-01-01 00:00:00": "2026-03-15T14:05:01.123Z",
         'level=info ts="2026-03-15T14:05:02.000000007Z" up': "2026-03-15T14:05:02.000000007Z",
         "<34>1 2026-03-15T15:05:03+01:00 host": "2026-03-15T14:05:03Z",
+        "\x1b[2m2026-03-15\xa014:05:09\x1b[0m \x1b[32mINFO": "2026-03-15T14:05:09Z",
         "2026-03-15 14:05:04 -12 degrees": "2026-03-15T14:05:04Z",
     }
     assert read("\r\n\n".join(lines)).lines == [{"@timestamp": time, "message": line} for line, time in lines.items()]
@@ -273,7 +280,9 @@ def test_each_line_of_text_has_its_own_time_or_the_last_one(read):
 
 def test_text_with_no_times_gets_that_of_reading(read):
     before = datetime.now(timezone.utc).strftime("%FT%T")
-    first, second = read("hello, world\ngoodbye, moon\n").lines
+    outcome = read("hello, world\ngoodbye, moon\n")
+    first, second = outcome.lines
+    assert outcome.errors == "input:1: note: the line does not start with a time, so it gets the present one\n"
     assert (first["message"], second["message"]) == ("hello, world", "goodbye, moon")
     assert before <= first["@timestamp"][:19] <= datetime.now(timezone.utc).isoformat()
 

@@ -1,6 +1,5 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
-#include <absl/strings/str_replace.h>
 #include <re2/re2.h>
 
 #include <algorithm>
@@ -27,10 +26,30 @@ bool is_number(std::string_view cell) {
          (exponent == std::string_view::npos || cell.find_first_of(".+-", 1) != std::string_view::npos);
 }
 
-bool has_decimal_comma(std::string_view cell) {
-  static const RE2 pattern(R"(-?(0|[1-9]\d*),\d+|-?[1-9]\d{0,2}([. ]\d{3})+(,\d+)?)");
+bool fits(std::string_view cell, const RE2& number) {
   return (absl::ascii_isdigit(cell.front()) || cell.front() == '-') &&
-         RE2::FullMatch({cell.data(), cell.size()}, pattern);
+         RE2::FullMatch({cell.data(), cell.size()}, number);
+}
+
+/// `1.234,5` or `1 234`, but not an IP address.
+bool has_decimal_comma(std::string_view cell) {
+  static const RE2 number(R"(-?(0|[1-9]\d*),\d+|-?[1-9]\d{0,2}([. \x{a0}\x{202f}]\d{3})+(,\d+)?)");
+  return fits(cell, number) && (std::ranges::count(cell, '.') != 3 || cell.find(',') != std::string_view::npos);
+}
+
+/// `1,234.5`. With no fraction it could also be a list, or have a decimal comma.
+bool has_thousands_commas(std::string_view cell) {
+  static const RE2 number(R"(-?[1-9]\d{0,2}(,\d{3})+\.\d+)");
+  return cell.find(',') != std::string_view::npos && fits(cell, number);
+}
+
+/// Drops what only groups the digits.
+void append_grouped(std::string& json, std::string_view number, char decimal_mark) {
+  for (const char byte : number) {
+    if (absl::ascii_isdigit(byte) || byte == '-' || byte == decimal_mark) {
+      json.push_back(byte == decimal_mark ? '.' : byte);
+    }
+  }
 }
 
 class CsvReader {
@@ -56,6 +75,11 @@ class CsvReader {
   }
 
  private:
+  struct Kinds {
+    bool has_numbers = false;
+    bool has_text = false;
+  };
+
   /// Rejects rows that cannot be read, and gives false at the end.
   Result<bool> next_row() {
     for (bool is_whole = false;;) {
@@ -107,6 +131,7 @@ class CsvReader {
       query::append_json_string(keys_.emplace_back(), name);
       keys_.back().push_back(':');
       names_.push_back(std::move(name));
+      kinds_.emplace_back();
     }
   }
 
@@ -169,7 +194,7 @@ class CsvReader {
     for (std::size_t column = 0; column < names_.size(); ++column) {
       if (const std::string_view cell = time && column == replaced_ ? *time : row_.cell(column); !cell.empty()) {
         json_.append(keys_[column]);
-        append_value(cell);
+        append_value(column, cell);
         json_.push_back(',');
       }
     }
@@ -177,20 +202,38 @@ class CsvReader {
     return reading_.add(json_);
   }
 
-  void append_value(std::string_view cell) {
-    if (settings_.decimal_comma && has_decimal_comma(cell)) {
-      json_.append(absl::StrReplaceAll({cell.data(), cell.size()}, {{".", ""}, {" ", ""}, {",", "."}}));
-    } else if (is_number(cell)) {
-      json_.append(cell);
+  void append_value(std::size_t column, std::string_view cell) {
+    Kinds& kinds = kinds_[column];
+    const bool was_mixed = kinds.has_numbers && kinds.has_text;
+    if (append_number(cell)) {
+      kinds.has_numbers = true;
     } else if (is_named(cell, "true") || is_named(cell, "false")) {
       json_.append(cell.size() == 4 ? "true" : "false");
     } else {
+      kinds.has_text = true;
+      query::append_json_string(json_, cell);
       if (separator_ != ',' && !has_noted_comma_ && has_decimal_comma(cell)) {
         has_noted_comma_ = true;
         reading_.note(fmt::format("[{}] is stored as text; if it is a number, give --decimal-comma", cell));
       }
-      query::append_json_string(json_, cell);
     }
+    if (!was_mixed && kinds.has_numbers && kinds.has_text) {
+      reading_.note(
+          fmt::format("with [{}], the column [{}] has both numbers and text", cell.substr(0, 80), names_[column]));
+    }
+  }
+
+  bool append_number(std::string_view cell) {
+    if (settings_.decimal_comma && has_decimal_comma(cell)) {
+      append_grouped(json_, cell, ',');
+    } else if (is_number(cell)) {
+      json_.append(cell);
+    } else if (has_thousands_commas(cell)) {
+      append_grouped(json_, cell, '.');
+    } else {
+      return false;
+    }
+    return true;
   }
 
   Reading& reading_;
@@ -201,6 +244,7 @@ class CsvReader {
   CsvRow row_;
   std::vector<std::string> names_;
   std::vector<std::string> keys_;  ///< The names in JSON, each with its colon.
+  std::vector<Kinds> kinds_;
   std::size_t least_cells_ = 0;
   std::optional<std::size_t> time_;
   std::optional<std::size_t> day_;       ///< If the time has a column for its day.

@@ -24,6 +24,9 @@ Result<> read_text_documents(Reading& reading) {
     if (!reading.times.settings().leaves_alone) {
       const std::optional<Time> time = TRY(reading.times.of_line(line->text));
       last_time = time ? time : last_time;
+      if (!last_time && reading.times.is_of_file() && !std::exchange(reading.has_noted_time, true)) {
+        reading.note("the line does not start with a time, so it gets the present one");
+      }
       json.append(R"("@timestamp":")").append(spell_time(last_time ? *last_time : SystemClock().now())).append("\",");
     }
     query::append_json_string(json.append(R"("message":)"), line->text);

@@ -1,6 +1,7 @@
 #include "cli/input/times.hpp"
 
 #include <absl/strings/ascii.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <array>
@@ -35,6 +36,19 @@ std::optional<absl::CivilDay> day_in_order(const WrittenDate& date, DateOrder or
 
 Time as_time(absl::Time time) {
   return Time(Duration(absl::ToUnixNanos(time)));
+}
+
+/// Without colour codes, and with plain spaces for those that do not break. It is copied only if it may have either.
+std::string_view plainly(std::string_view text, std::string& copy) {
+  if (text.find('\x1b') == std::string_view::npos && std::ranges::all_of(text, absl::ascii_isascii)) {
+    return text;
+  }
+  static const RE2 colour(R"(\x1b\[[0-9;]*m)", RE2::Latin1);
+  static const RE2 space(R"(\xc2\xa0|\xe2\x80\xaf)", RE2::Latin1);
+  copy = text;
+  RE2::GlobalReplace(&copy, colour, "");
+  RE2::GlobalReplace(&copy, space, " ");
+  return copy;
 }
 
 std::optional<Time> read_epoch(std::string_view text) {
@@ -79,6 +93,8 @@ bool Times::is_standard(std::string_view text) const {
 }
 
 Result<std::optional<Time>> Times::of_value(std::string_view text) {
+  std::string copy;
+  text = plainly(text, copy);
   text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
   text = text.substr(0, text.find_last_not_of(' ') + 1);
   const std::optional<WrittenDate> date = read_written_date(text);
@@ -91,6 +107,8 @@ Result<std::optional<Time>> Times::of_value(std::string_view text) {
 Result<std::optional<Time>> Times::of_line(std::string_view line) {
   constexpr int words_tried = 4;
   constexpr std::size_t bytes_tried = 120;
+  std::string copy;
+  line = plainly(line.substr(0, 2 * bytes_tried), copy);
   int spaces = 0;
   for (std::size_t at = 0; at < std::min(line.size(), bytes_tried) && spaces < words_tried; ++at) {
     const char before = at == 0 ? ' ' : line[at - 1];

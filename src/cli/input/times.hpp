@@ -33,6 +33,9 @@ class Times {
 
   [[nodiscard]] const TimeSettings& settings() const { return settings_; }
 
+  /// A pipe's lines are usually written as they are read.
+  [[nodiscard]] bool is_of_file() const { return written_by_.has_value(); }
+
   /// Whether a node would take this very text for the right time.
   [[nodiscard]] bool is_standard(std::string_view text) const;
 
