@@ -75,7 +75,8 @@ Result<Exit> print_documents(const Load& load, Output& output) {
   std::string padded;
   Result<> written;
   const auto print = [&](Place place, std::string_view json) -> Result<> {
-    if ((bytes += json.size()) > checked_bytes) {
+    bytes += json.size();
+    if (bytes > checked_bytes) {
       checker = {};
       bytes = 0;
     }

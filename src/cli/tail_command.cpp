@@ -118,7 +118,8 @@ Result<Exit> tail(Session& session) {
       backoff.emplace(session.client.retry_limit());
     }
     const bool may_pass = cause.kind == ErrorKind::unavailable || cause.kind == ErrorKind::unknown_outcome;
-    if (!backoff || !may_pass || !(wait = backoff->after(reply))) {
+    wait = backoff && may_pass ? backoff->after(reply) : std::nullopt;
+    if (!wait) {
       return fail(cause);
     }
   }

@@ -181,7 +181,9 @@ Result<std::string> Client::fetch(Request request) {
   for (std::optional<Duration> wait = Duration();;) {
     Reply reply = start(shared, *wait).get();
     Result<std::string> body = body_of(reply);
-    if (body || body.error().kind != ErrorKind::unavailable || !reached_ || !(wait = backoff.after(reply))) {
+    const bool may_pass = !body && body.error().kind == ErrorKind::unavailable && reached_;
+    wait = may_pass ? backoff.after(reply) : std::nullopt;
+    if (!wait) {
       return body;
     }
   }

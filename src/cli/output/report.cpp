@@ -78,7 +78,7 @@ std::string Report::rate() const {
 }
 
 std::string Report::bar() const {
-  const std::string figures = fmt::format("{} stored  {}", spell_count(stored_), rate());
+  std::string figures = fmt::format("{} stored  {}", spell_count(stored_), rate());
   if (!total_ || read_ == 0) {
     return figures;
   }
