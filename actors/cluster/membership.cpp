@@ -58,7 +58,8 @@ Membership::Membership(const Config& config)
              config.services.randomness, config.services.page_cache}),
       ingest_(cluster_, config.writes, config.services.catalog, config.services.clock, config.services.pools.heavy,
               config.services.config.lease),
-      search_(cluster_, pins_, config.search, config.leaves, config.services.clock, config.services.metrics),
+      search_(cluster_, pins_, config.search, config.leaves, config.services.clock, config.services.metrics,
+              config.settings.spread_documents),
       ids_(cluster_, config.recent_ids) {
   cluster::serve_metadata(cluster_.calls, config.writes);
 }

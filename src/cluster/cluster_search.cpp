@@ -15,13 +15,18 @@ constexpr Metric retried_searches{"millrace_retried_searches_total", "Searches r
 /// The searchers of one attempt, and which of them have failed.
 class Searchers final : public search::Spread, public std::enable_shared_from_this<Searchers> {
  public:
-  Searchers(Cluster& cluster, NodeIds avoided)
-      : calls_(cluster.calls), view_(cluster.view()), avoided_(std::move(avoided)) {}
+  Searchers(Cluster& cluster, NodeIds avoided, std::uint64_t least_part_documents)
+      : calls_(cluster.calls),
+        view_(cluster.view()),
+        avoided_(std::move(avoided)),
+        least_part_documents_(view_->own().searches ? least_part_documents : 0) {}
 
   [[nodiscard]] std::optional<std::string> searcher_of(const metastore::PublishedSplit& split) const override {
     const std::optional<std::string> searcher = view_->searcher_of(split.id, avoided_);
     return searcher == view_->self ? std::nullopt : searcher;
   }
+
+  [[nodiscard]] std::uint64_t least_part_documents() const override { return least_part_documents_; }
 
   std::shared_ptr<search::Part> open_part(const std::string& node_id) override {
     return open_remote_part(calls_, node_id, [self = shared_from_this(), node_id] {
@@ -42,6 +47,7 @@ class Searchers final : public search::Spread, public std::enable_shared_from_th
   Calls& calls_;
   const ViewPointer view_;
   const NodeIds avoided_;
+  const std::uint64_t least_part_documents_;
   mutable std::mutex mutex_;
   NodeIds failed_;
 };
@@ -67,7 +73,8 @@ class ClusterSearch::Attempt : public std::enable_shared_from_this<Attempt> {
       owner_.pool_.post([done = std::move(done_), cause = std::move(pinned.error())] { done(fail(cause)); });
       return;
     }
-    const auto searchers = std::make_shared<Searchers>(owner_.cluster_, std::move(pinned->silent));
+    const auto searchers =
+        std::make_shared<Searchers>(owner_.cluster_, std::move(pinned->silent), owner_.least_part_documents_);
     search::Search search = search_;
     search.targets = std::move(pinned->targets);
     search.spread = searchers;
@@ -98,8 +105,15 @@ class ClusterSearch::Attempt : public std::enable_shared_from_this<Attempt> {
 };
 
 ClusterSearch::ClusterSearch(Cluster& cluster, Pins& pins, search::SearchService& local,
-                             search::LeafResources& resources, const Clock& clock, Metrics& metrics)
-    : cluster_(cluster), pins_(pins), local_(local), pool_(resources.pool), clock_(clock), metrics_(metrics) {
+                             search::LeafResources& resources, const Clock& clock, Metrics& metrics,
+                             std::uint64_t least_part_documents)
+    : cluster_(cluster),
+      pins_(pins),
+      local_(local),
+      pool_(resources.pool),
+      clock_(clock),
+      metrics_(metrics),
+      least_part_documents_(least_part_documents) {
   serve_parts(cluster.calls, resources, metrics);
 }
 

@@ -77,13 +77,8 @@ class RemotePart final : public search::Part {
   std::function<void()> on_fault_;
 };
 
-/// Serves a question to the part that the session keeps.
-template <class Request, class Ask>
-void serve_follow_up(Calls& calls, Ask ask) {
-  calls.serve<Request>([ask](const Sender& sender, Request request, const auto& done) {
-    const std::shared_ptr<LocalPart> part = sender.kept->get<LocalPart>();
-    part ? ask(*part, std::move(request), done) : done(fail(ErrorKind::unavailable, "the search is no longer kept"));
-  });
+tl::unexpected<Error> not_kept() {
+  return fail(ErrorKind::unavailable, "the search is no longer kept");
 }
 
 }  // namespace
@@ -99,11 +94,15 @@ void serve_parts(Calls& calls, search::LeafResources& resources, Metrics& metric
                    done(std::move(report));
                  });
   });
-  serve_follow_up<RefinePart>(calls, [](LocalPart& part, RefinePart request, const auto& done) {
-    part.refine(std::move(request.demand), done);
+  calls.serve<RefinePart>([](const Sender& sender, RefinePart request, const auto& done) {
+    const std::shared_ptr<LocalPart> part = sender.kept->get<LocalPart>();
+    part ? part->refine(std::move(request.demand), done) : done(not_kept());
   });
-  serve_follow_up<FetchPart>(
-      calls, [](LocalPart& part, FetchPart request, const auto& done) { part.fetch(std::move(request.rows), done); });
+  calls.serve<FetchPart>([](const Sender& sender, FetchPart request, const auto& done) {
+    const std::shared_ptr<LocalPart> part = sender.kept->get<LocalPart>();
+    sender.kept->set(nullptr);
+    part ? part->fetch(std::move(request.rows), done) : done(not_kept());
+  });
 }
 
 std::shared_ptr<search::Part> open_remote_part(Calls& calls, const std::string& node_id,

@@ -150,6 +150,7 @@ std::vector<Setting> settings_of(NodeConfig& config) {
       single("cluster_id", config.cluster.id, [](std::string_view text) { return parse_id(text, "cluster"); }),
       single("cluster_certificates", config.cluster.certificates, parse_path),
       {"roles", [&config](std::string_view text) { return parse_roles(text, config.cluster); }},
+      single("spread_documents", config.cluster.spread_documents, parse_count),
       single("drain_delay", config.cluster.drain_delay, parse_duration),
       single("lease", config.indexing.lease, parse_timeout),
   };

@@ -33,23 +33,19 @@ IndexSearch::IndexSearch(LeafResources& resources, LeafTerms terms, metastore::S
         !metastore::tags_may_match(spec_->query, split.tags)) {
       continue;
     }
-    if (const std::optional<std::string> searcher = terms_.spread ? terms_.spread->searcher_of(split) : std::nullopt) {
-      PartOrder& order = order_for(*searcher, split.document_count);
-      order.splits.push_back(split);
-      if (snapshot_->deletions && snapshot_->deletions->contains(split.id)) {
-        order.deletions.insert(*snapshot_->deletions->find(split.id));
-      }
+    const std::optional<std::string> searcher = terms_.spread ? terms_.spread->searcher_of(split) : std::nullopt;
+    if (searcher) {
+      errand_for(*searcher, split.document_count).splits.push_back(&split);
     } else {
-      candidates_.push_back({&split, nullptr, cutoff_.best_rank(split.time_bounds)});
+      add_candidate(split);
     }
   }
   for (const metastore::RemoteRun& run : snapshot_->remote_runs) {
     if (splitindex::may_match(spec_->query, run.time_bounds)) {
-      PartOrder& order = order_for(run.node_id, 0);
-      order.pin = run.pin;
-      order.runs.push_back(run.number);
+      errand_for(run.node_id, 0).runs.push_back(&run);
     }
   }
+  keep_small_errands();
   for (const metastore::FreshRun& run : snapshot_->runs) {
     if (splitindex::may_match(spec_->query, run.time_bounds)) {
       candidates_.push_back({nullptr, &run, cutoff_.best_rank(run.time_bounds)});
@@ -60,19 +56,48 @@ IndexSearch::IndexSearch(LeafResources& resources, LeafTerms terms, metastore::S
   outcomes_.resize(missing_);
 }
 
-/// The node's latest order, or a new one if that is full.
-PartOrder& IndexSearch::order_for(const std::string& node_id, std::uint64_t documents) {
+void IndexSearch::add_candidate(const metastore::PublishedSplit& split) {
+  candidates_.push_back({&split, nullptr, cutoff_.best_rank(split.time_bounds)});
+}
+
+/// The node's latest errand, or a new one if that is full.
+IndexSearch::Errand& IndexSearch::errand_for(const std::string& node_id, std::uint64_t documents) {
   constexpr std::size_t most_splits = 4'096;
   // The other half is room for the node's runs.
   constexpr std::uint64_t most_documents = splitindex::max_excerpt_documents / 2;
   auto errand = std::ranges::find(errands_.rbegin(), errands_.rend(), node_id, &Errand::node_id);
-  if (errand == errands_.rend() || errand->order.splits.size() == most_splits ||
+  if (errand == errands_.rend() || errand->splits.size() == most_splits ||
       errand->documents + documents > most_documents) {
-    errands_.push_back({node_id, {snapshot_->name, spec_, first_demands(*spec_)}});
+    errands_.push_back({node_id});
     errand = errands_.rbegin();
   }
   errand->documents += documents;
-  return errand->order;
+  return *errand;
+}
+
+void IndexSearch::keep_small_errands() {
+  std::erase_if(errands_, [this](const Errand& errand) {
+    const bool is_small = errand.runs.empty() && errand.documents < terms_.spread->least_part_documents();
+    if (is_small) {
+      std::ranges::for_each(errand.splits, [this](const metastore::PublishedSplit* split) { add_candidate(*split); });
+    }
+    return is_small;
+  });
+}
+
+PartOrder IndexSearch::order_of(const Errand& errand) const {
+  PartOrder order{snapshot_->name, spec_, first_demands(*spec_)};
+  for (const metastore::PublishedSplit* split : errand.splits) {
+    order.splits.push_back(*split);
+    if (snapshot_->deletions && snapshot_->deletions->contains(split->id)) {
+      order.deletions.insert(*snapshot_->deletions->find(split->id));
+    }
+  }
+  for (const metastore::RemoteRun* run : errand.runs) {
+    order.pin = run->pin;
+    order.runs.push_back(run->number);
+  }
+  return order;
 }
 
 void IndexSearch::start(Callback<> done) {
@@ -82,8 +107,8 @@ void IndexSearch::start(Callback<> done) {
   }
 
   const Completion<> completion(std::move(done), {ErrorKind::cancelled, "the search was stopped"});
-  for (std::size_t place = candidates_.size(); Errand & errand : errands_) {
-    send(std::move(errand), [self = shared_from_this(), place = place++, completion](Result<SplitFindings> outcome) {
+  for (std::size_t place = candidates_.size(); const Errand& errand : errands_) {
+    send(errand, [self = shared_from_this(), place = place++, completion](Result<SplitFindings> outcome) {
       self->record(place, std::move(outcome), completion);
     });
   }
@@ -99,10 +124,10 @@ void IndexSearch::start(Callback<> done) {
   }
 }
 
-void IndexSearch::send(Errand errand, const Callback<SplitFindings>& done) {
+void IndexSearch::send(const Errand& errand, const Callback<SplitFindings>& done) {
   const std::shared_ptr<Part> part = terms_.spread->open_part(errand.node_id);
   // `done` keeps this object alive.
-  part->search(std::move(errand.order), terms_.stop, [this, part, done](Result<PartReport> report) {
+  part->search(order_of(errand), terms_.stop, [this, part, done](Result<PartReport> report) {
     done(catching([&]() -> Result<SplitFindings> { return take_report(part, TRY(std::move(report))); }));
   });
 }

@@ -84,12 +84,16 @@ class IndexSearch : public std::enable_shared_from_this<IndexSearch> {
 
   struct Errand {
     std::string node_id;
-    PartOrder order;
+    std::vector<const metastore::PublishedSplit*> splits = {};
+    std::vector<const metastore::RemoteRun*> runs = {};
     std::uint64_t documents = 0;
   };
 
-  PartOrder& order_for(const std::string& node_id, std::uint64_t documents);
-  void send(Errand errand, const Callback<SplitFindings>& done);
+  void add_candidate(const metastore::PublishedSplit& split);
+  Errand& errand_for(const std::string& node_id, std::uint64_t documents);
+  void keep_small_errands();
+  [[nodiscard]] PartOrder order_of(const Errand& errand) const;
+  void send(const Errand& errand, const Callback<SplitFindings>& done);
   Result<SplitFindings> take_report(const std::shared_ptr<Part>& part, PartReport report) const;
   void open(Candidate candidate, const Callback<SplitFindings>& done);
   void search_slices(const OpenSplit& split, const SpecPointer& spec, const ReadMeter& reads,

@@ -45,7 +45,7 @@ class Part {
   virtual void search(PartOrder order, std::stop_token stop, Callback<PartReport> done) = 0;
   virtual void refine(splitindex::TermsDemand demand, Callback<splitindex::Excerpt> done) = 0;
 
-  /// Takes the `row` of hits that it has given.
+  /// Takes the `row` of hits that it has given. Nothing may be asked after it.
   virtual void fetch(std::vector<std::uint32_t> rows, Callback<PartDocuments> done) = 0;
 };
 
@@ -56,6 +56,9 @@ class Spread {
 
   /// Nothing for this node.
   [[nodiscard]] virtual std::optional<std::string> searcher_of(const metastore::PublishedSplit& split) const = 0;
+
+  /// Splits with fewer documents than this in all cost more to send away than to search here.
+  [[nodiscard]] virtual std::uint64_t least_part_documents() const = 0;
 
   virtual std::shared_ptr<Part> open_part(const std::string& node_id) = 0;
 };

@@ -49,8 +49,8 @@ class Member(Node):
     def __init__(self, home, storage, *options, environment=None):
         self.id, self.cluster_port = home.name, free_port()
         cluster = ["--storage", storage, "--cluster-listen", f"127.0.0.1:{self.cluster_port}"]
-        environment = {"MILLRACE_NODE_ID": self.id, "MILLRACE_DRAIN_DELAY": "200ms"} | (environment or {})
-        super().__init__(home, *cluster, *options, environment=environment)
+        settings = {"MILLRACE_NODE_ID": self.id, "MILLRACE_DRAIN_DELAY": "200ms", "MILLRACE_SPREAD_DOCUMENTS": "1"}
+        super().__init__(home, *cluster, *options, environment=settings | (environment or {}))
 
     def states(self):
         return {node["node_id"]: node["state"] for node in self.view()["nodes"]}

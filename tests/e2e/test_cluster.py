@@ -139,6 +139,15 @@ def test_the_answer_is_the_same_from_any_node_and_for_any_size(tmp_path):
         assert answers(alone) == expected
 
 
+def test_small_shares_are_searched_where_they_are_asked_for(tmp_path):
+    with Cluster(tmp_path, environment={"MILLRACE_SPREAD_DOCUMENTS": "100"}) as cluster:
+        for size, is_spread in [(99, False), (100, True)]:
+            cluster.ingest(f"logs-{size}", [{}] * size)
+            cluster.post(f"/logs-{size}/_flush")
+            assert [node.count(f"logs-{size}") for node in cluster] == [size] * 3
+            assert sum(metric(node, "millrace_searched_parts_total") for node in cluster) == 2 * is_spread
+
+
 def create(node, index, ids):
     body = "".join(f'{json.dumps({"create": {"_index": index, "_id": id}})}\n{{}}\n' for id in ids)
     return [item["create"]["status"] for item in node.post("/_bulk", body.encode())["items"]]
