@@ -46,7 +46,7 @@ def test_files_are_searchable_when_it_ends_and_rejections_name_their_lines(node,
     outcome = Commands.of(node, tmp_path).run(*arguments, piped=b'[{"n": 1002}]', code=3)
     assert outcome.lines == [{"index": "logs", "stored": 1003, "rejected": 3}]
     assert node.count("logs") == 1003 and stored_numbers(node) == list(range(1003))
-    reasons = dict(line.split(": ", 1) for line in outcome.errors.splitlines())
+    reasons = dict(line.split(": ", 1) for line in outcome.errors.splitlines() if ": note: " not in line)
     assert list(reasons) == ["one file.jsonl:1003", "one file.jsonl:1005", "two.csv:3"]
     assert "[n]" in reasons["two.csv:3"] and "not valid JSON" in reasons["one file.jsonl:1005"]
 
