@@ -20,7 +20,7 @@
 #include "api/quickwit/source_routes.hpp"
 #include "api/routes.hpp"
 #include "api/watch/actors_route.hpp"
-#include "api/watch/explore_routes.hpp"
+#include "api/watch/patterns_route.hpp"
 #include "api/watch/tail_route.hpp"
 #include "base/heap.hpp"
 #include "cli/data_folder.hpp"
@@ -207,7 +207,7 @@ Result<> run_node(const config::NodeConfig& config, std::string_view version) {
   api::quickwit::add_source_routes(*router, writes, roots);
   api::add_metrics_route(*router, {storage, *services.page_cache, cached.get()});
   api::add_actors_route(*router, board_of(system.get()), services.node_id);
-  api::add_explore_routes(*router);
+  api::add_patterns_route(*router);
   ui::add_page_routes(*router);
   tail::Tails tails;
   api::add_tail_route(*router, tails);

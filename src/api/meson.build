@@ -57,7 +57,7 @@ api = declare_dependency(
     'templates.cpp',
     'utf8.cpp',
     'watch/actors_route.cpp',
-    'watch/explore_routes.cpp',
+    'watch/patterns_route.cpp',
     'watch/query_text.cpp',
     'watch/tail_route.cpp',
     openapi_sources,

@@ -1,6 +1,7 @@
 #include "tail/tail.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "base/catching.hpp"
@@ -70,17 +71,17 @@ void Tail::place_cursors(const std::vector<search::Target>& targets) {
   std::erase_if(places_, [&](const auto& place) {
     return !std::ranges::binary_search(targets, place.first, {}, &search::Target::name);
   });
-  for (auto target = targets.rbegin(); target != targets.rend(); ++target) {
-    auto place = places_.find(target->name);
+  for (const search::Target& target : targets | std::views::reverse) {
+    auto place = places_.find(target.name);
     if (place == places_.end()) {
-      const bool is_old = !has_begun_ || std::ranges::binary_search(*known_names_, target->name);
-      place = places_.emplace(target->name, Place{{config_.search, config_.abandoned}, is_old}).first;
+      const bool is_old = !has_begun_ || std::ranges::binary_search(*known_names_, target.name);
+      place = places_.emplace(target.name, Place{{config_.search, config_.abandoned}, is_old}).first;
       if (is_old) {
-        place->second.cursor.skip_published(*target->snapshot);
+        place->second.cursor.skip_published(*target.snapshot);
       }
     }
-    if (!place->second.cursor.has_finished(target->snapshot)) {
-      round_.push_back(*target);
+    if (!place->second.cursor.has_finished(target.snapshot)) {
+      round_.push_back(target);
     }
   }
 }

@@ -17,7 +17,6 @@ FOR_ANY_CREDENTIAL = (
 )
 READING_BY_POST = (
     "search",
-    "explore",
     "patterns",
     "_count",
     "_field_caps",

@@ -187,7 +187,7 @@ def test_a_mapping_names_the_time_field_and_its_format(page, shared_node):
     page.expect("#hits .warning .time", ["2020-03-05 05:30:01.000", "2020-03-05 05:30:00.000"])
 
 
-def test_the_live_tail_waits_while_a_line_is_open_and_counts_what_it_leaves_out(page, node):
+def test_the_live_tail_waits_for_its_reader_and_tells_what_it_leaves_out(page, node, monkeypatch):
     node.ingest("logs", [order(0)])
     page.open(node, q="failed")
     page.expect(MESSAGES, messages([0]))
@@ -202,6 +202,15 @@ def test_the_live_tail_waits_while_a_line_is_open_and_counts_what_it_leaves_out(
     page.press(Keys.ENTER)
     page.expect(MESSAGES, messages(range(6020, 1020, -10)))
     page.find(".notice", "100 lines came too fast")
+
+    node.stop()
+    page.find("#live-status", "Reconnecting")
+    monkeypatch.setattr("node.free_port", lambda: node.port)
+    node.start()
+    page.find("#live-status", "Following")
+    node.ingest("logs", [order(7000)])
+    page.find("#hits > :has(+ .notice)", "order 7000")
+    page.find(".notice", "lines may be missing")
     node.request("DELETE", "/logs")
     page.find(".problem", "no such index [logs]")
 

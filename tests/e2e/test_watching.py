@@ -1,4 +1,4 @@
-"""The endpoints behind the web page: patterns, explore and the supervision tree."""
+"""The endpoints behind the web page: patterns and the supervision tree."""
 
 from collections import Counter
 from urllib.parse import quote
@@ -42,16 +42,8 @@ def test_patterns_are_counted_exactly_however_the_column_is_stored(shared_node, 
 
     narrowed = patterns(shared_node, index, f"size=1&query={quote('n:>=2')}", {"query": {"range": {"n": {"lt": 7}}}})
     assert narrowed == {"num_hits": 5, "patterns": [{"pattern": names[2], "count": 2}], "other_count": 3}
-
-
-def test_explore_joins_a_quickwit_query_to_an_elasticsearch_body(shared_node):
-    shared_node.ingest("explored", [{"n": n, "host": host} for n, host in enumerate(["web-1", "web-2"] * 3)])
-    body = {"query": {"range": {"n": {"gt": 0}}}, "sort": [{"n": "desc"}], "highlight": {"fields": {"host": {}}}}
-    hits = shared_node.post("/api/v1/explored/explore?query=host:web-1", body)["hits"]["hits"]
-    assert [hit["sort"] for hit in hits] == [[4], [2]]
-    assert "<em>" in hits[0]["highlight"]["host"][0]
-    for refused in ["explore?q=x", "explore?query=(", "patterns?size=1001", "patterns?sort=n"]:
-        assert shared_node.request("GET", f"/api/v1/explored/{refused}").status == 400
+    for refused in ["q=x", "query=(", "size=1001"]:
+        assert shared_node.request("GET", f"/api/v1/{index}/patterns?{refused}").status == 400
 
 
 def test_the_supervision_tree_shows_a_failing_source_until_it_is_deleted(tmp_path):

@@ -65,7 +65,6 @@ quickwit:
     parameters: [query, search_field, start_timestamp, end_timestamp, start_offset, max_hits, sort_by, snippet_fields]
     body: QuickwitSearch
     reply: QuickwitHits
-  Search by Quickwit's query and Elasticsearch's body: {parameters: [query, search_field], body: Search, reply: Hits}
   Count the matches by the pattern of their message: {parameters: [query, search_field, field, size], body: Query, reply: Patterns}
   Follow new matches, as server-sent events: {parameters: [query, search_field], reply: Events}
   Get the cluster's nodes, and what each runs: {reply: Object}

@@ -35,8 +35,3 @@ export function addFilter(clause) {
 
 export const includeTool = (clause) => tool("+", `Only ${labelOf(clause)}`, () => addFilter(clause));
 export const excludeTool = (clause) => tool("−", `Hide ${labelOf(clause)}`, () => addFilter(opposite(clause)));
-
-export function wholeQuery({ q, filter }) {
-  const clauses = [q, ...filter].filter((clause) => clause.trim());
-  return clauses.length === 1 ? clauses[0] : clauses.map((clause) => `(${clause})`).join(" ");
-}

@@ -6,30 +6,32 @@ import { zoneName } from "./format.js";
 import { roundStep } from "./time_range.js";
 
 const mostBars = 110;
+const highlighting = { fields: { "*": {} }, number_of_fragments: 0, ...highlightTags };
+
+const asQuery = (query) => ({ query_string: { query, dialect: "quickwit" } });
 
 export class Search {
-  constructor(index, schema, query, bounds = {}) {
-    Object.assign(this, { index, schema, query, bounds });
+  /** The clauses are query strings, which must all match. Only the first, which may be blank, is highlighted. */
+  constructor(index, schema, clauses = [], bounds = {}) {
+    Object.assign(this, { index, schema, bounds });
+    this.highlighted = clauses[0]?.trim();
+    this.clauses = clauses.filter((clause) => clause.trim());
   }
 
   #path(endpoint) {
     return `${encodeURIComponent(this.index)}/${endpoint}`;
   }
 
-  #inTime({ from, to } = this.bounds) {
-    return this.schema.time && (from ?? to) !== undefined
-      ? { range: { [this.schema.time.name]: { gte: from, lt: to, format: "epoch_millis" } } }
-      : { match_all: {} };
+  #query({ from, to } = this.bounds) {
+    const filter = this.clauses.map(asQuery);
+    if (this.schema.time && (from ?? to) !== undefined) {
+      filter.push({ range: { [this.schema.time.name]: { gte: from, lt: to, format: "epoch_millis" } } });
+    }
+    return { bool: { filter } };
   }
 
-  explore(body, signal) {
-    const parameters = { query: this.query };
-    return ask(this.#path("explore"), { parameters, body: { query: this.#inTime(), ...body }, signal });
-  }
-
-  /** Rejects if the query is malformed, and searches nothing. */
-  async check(signal) {
-    await this.explore({ size: 0, query: { match_none: {} } }, signal);
+  #search(body, signal) {
+    return ask(`_elastic/${this.#path("_search")}`, { body: { query: this.#query(), ...body }, signal });
   }
 
   /** `after` is the `sort` of an earlier hit. */
@@ -41,15 +43,15 @@ export class Search {
       sort: [...byTime, { _doc: order }],
       search_after: after,
       track_total_hits: false,
-      highlight: { fields: { "*": {} }, number_of_fragments: 0, ...highlightTags },
+      highlight: this.highlighted ? { ...highlighting, highlight_query: asQuery(this.highlighted) } : undefined,
       ...more,
     };
-    return (await this.explore(body, signal)).hits.hits;
+    return (await this.#search(body, signal)).hits.hits;
   }
 
   /** Gives `total`, `took`, `buckets` and their `interval`. Lines of the future, or of no time, are in no bucket. */
   async overview(signal) {
-    const [{ took, hits }, bars] = await Promise.all([this.explore({ size: 0 }, signal), this.#bars(signal)]);
+    const [{ took, hits }, bars] = await Promise.all([this.#search({ size: 0 }, signal), this.#bars(signal)]);
     return { total: hits.total.value, ...bars, took: Math.max(took, bars.took ?? 0) };
   }
 
@@ -69,8 +71,8 @@ export class Search {
       },
       aggs: level && { levels: { terms: { field: level.exactName, size: 20 } } },
     };
-    const body = { size: 0, query: this.#inTime({ from, to }), aggs: { bars } };
-    const { took, aggregations } = await this.explore(body, signal);
+    const body = { size: 0, query: this.#query({ from, to }), aggs: { bars } };
+    const { took, aggregations } = await this.#search(body, signal);
     return { took, interval, buckets: aggregations.bars.buckets };
   }
 
@@ -80,23 +82,24 @@ export class Search {
       return { from, to };
     }
     const aggs = { times: { stats: { field: this.schema.time.name } } };
-    const { count, min, max } = (await this.explore({ size: 0, aggs }, signal)).aggregations.times;
+    const { count, min, max } = (await this.#search({ size: 0, aggs }, signal)).aggregations.times;
     return count > 0 ? { from: from ?? Math.floor(min), to: to ?? Math.floor(max) + 1 } : {};
   }
 
   async topValues(field, size, signal) {
     const aggs = { values: { terms: { field: field.exactName, size } } };
-    const { hits, aggregations } = await this.explore({ size: 0, aggs }, signal);
+    const { hits, aggregations } = await this.#search({ size: 0, aggs }, signal);
     return { total: hits.total.value, ...aggregations.values };
   }
 
   patterns(size, signal) {
-    const parameters = { query: this.query, field: this.schema.message.exactName, size };
-    return ask(this.#path("patterns"), { parameters, body: { query: this.#inTime() }, signal });
+    const parameters = { field: this.schema.message.exactName, size };
+    return ask(this.#path("patterns"), { parameters, body: { query: this.#query() }, signal });
   }
 
   /** Resolves, to the response, once the tail has found its place. */
   tail(signal) {
-    return send(this.#path("tail"), { parameters: { query: this.query }, signal });
+    const query = this.clauses.map((clause) => `(${clause})`).join(" ");
+    return send(this.#path("tail"), { parameters: { query }, signal });
   }
 }

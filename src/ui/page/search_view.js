@@ -1,6 +1,6 @@
 // The search view: its controls write the state, and `showSearch` draws whatever the state says.
 
-import { addFilter, isNegated, labelOf, opposite, wholeQuery } from "./clauses.js";
+import { addFilter, isNegated, labelOf, opposite } from "./clauses.js";
 import { nodeUrl } from "./client.js";
 import { byId, fill, make, markTab, pause, setOptions, Task, tool } from "./dom.js";
 import { showFields } from "./fields.js";
@@ -87,7 +87,7 @@ async function chooseRange(state, schema, signal) {
   if (state.range || isCustom(state)) {
     return state;
   }
-  const recent = await new Search(state.index, schema, "", boundsOf(state)).hits({ order: "desc", size: 1 }, signal);
+  const recent = await new Search(state.index, schema, [], boundsOf(state)).hits({ order: "desc", size: 1 }, signal);
   return settle({ range: recent.length > 0 ? usualRange : "all" });
 }
 
@@ -130,11 +130,7 @@ async function load(asked, signal) {
   const state = await chooseRange(indexed, schema, signal);
   showRange(state);
   byId("range").disabled = !schema.time;
-  if (state.filter.length > 0) {
-    // Alone, so that an error quotes what the user typed.
-    await new Search(state.index, schema, state.q).check(signal);
-  }
-  const searchNow = () => new Search(state.index, schema, wholeQuery(state), boundsOf(state));
+  const searchNow = () => new Search(state.index, schema, [state.q, ...state.filter], boundsOf(state));
   const search = searchNow();
   const list = new HitList(search, state.live ? { ...state, order: "desc" } : state, showProblem);
   const isTailing = state.live && state.tab !== "patterns";

@@ -21,7 +21,7 @@ dialog.onclose = () => task.cancel();
 /** The hit as a search of its own index sorts it. One from a live tail has no place in any order yet. */
 async function locate(hit, schema, signal) {
   const query = { ids: { values: [hit._id] } };
-  const namesakes = await new Search(hit._index, schema, "").hits({ order: "asc", size: 100, query }, signal);
+  const namesakes = await new Search(hit._index, schema).hits({ order: "asc", size: 100, query }, signal);
   const found = namesakes.find((other) => JSON.stringify(other._source) === JSON.stringify(hit._source));
   if (!found) {
     throw new Error("this line is no longer in the index");
@@ -33,7 +33,7 @@ async function locate(hit, schema, signal) {
 function extend(search, layout, anchor, order, more, signal) {
   let after = anchor.sort;
   const load = async (signal) => {
-    const hits = await search.hits({ order, size: pageSize, after, highlight: undefined }, signal);
+    const hits = await search.hits({ order, size: pageSize, after }, signal);
     const rows = hits.map((hit) => makeRow(hit, layout));
     order === "asc" ? list.append(...rows) : list.prepend(...rows.reverse());
     after = hits.at(-1)?.sort;
@@ -43,7 +43,7 @@ function extend(search, layout, anchor, order, more, signal) {
   return load(signal);
 }
 
-function show({ hit }, layout, query) {
+function show({ hit }, layout, filter) {
   fill(problem);
   fill(list);
   byId("earlier").hidden = byId("later").hidden = true;
@@ -52,7 +52,7 @@ function show({ hit }, layout, query) {
     const row = makeRow({ ...anchor, highlight: hit.highlight }, layout);
     row.classList.add("anchor");
     fill(list, row);
-    const search = new Search(hit._index, layout.schema, query);
+    const search = new Search(hit._index, layout.schema, ["", filter]);
     await Promise.all([
       extend(search, layout, anchor, "desc", byId("earlier"), signal),
       extend(search, layout, anchor, "asc", byId("later"), signal),
