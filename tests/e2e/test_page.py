@@ -7,6 +7,7 @@ from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.select import Select
 
 from browser import Page, run_chromium
+from cluster import Cluster
 from guarded import GuardedNode, encoded
 from node import eventually
 from sources import Index, file_source, source_node
@@ -246,6 +247,20 @@ def test_the_cluster_view_shows_lag_and_a_failing_source(page, tmp_path):
         Index(node).call("PUT", "/archive/toggle", {"enable": True})
         page.find("#tree .last-error", "<b>gone")
         page.find("#events .error", "logs/archive/source failed")
+
+
+def test_a_node_shows_its_peers_and_their_lines(page, tmp_path):
+    with Cluster(tmp_path, names="ab") as (near, far):
+        far.ingest("logs", [order(0)])
+        page.open(near, live="on")
+        far.post("/logs/_flush")
+        page.expect(MESSAGES, messages([0]))
+        far.ingest("logs", [order(1)])
+        page.expect(MESSAGES, messages([1, 0]))
+        page.click(".tab", "Cluster")
+        page.expect(".node h3 > *", ["a", "this node", "ready", "b", "ready"])
+        far.kill()
+        eventually(lambda: page.texts(".node .good") == ["ready"])
 
 
 def test_the_files_are_cached_and_allow_nothing_but_themselves(shared_node):

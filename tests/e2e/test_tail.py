@@ -86,6 +86,28 @@ def test_matches_come_once_and_in_order_across_publishes_and_merges(shared_node)
         assert events.ids(1) == ["last"]
 
 
+def test_any_node_follows_the_writes_of_all_even_of_one_that_dies(tmp_path):
+    chance = random.Random(1)
+    with Cluster(tmp_path) as cluster:
+        near, _, doomed = cluster
+        publish(doomed, "logs", [{"id": "published"}])
+        doomed.ingest("logs", [{"id": "fresh"}])
+        with tail(near, "logs") as events:
+            expected = []
+            for turn in range(60):
+                writer = chance.choice(cluster.nodes)
+                expected += (ids := [[writer.id, turn, number] for number in range(chance.randint(1, 20))])
+                writer.ingest("logs", [{"id": id} for id in ids], refresh=chance.random() < 0.5)
+                if chance.random() < 0.4:
+                    writer.post("/logs/_flush")
+            doomed.ingest("logs", [{"id": ["c", 60]}], refresh=False)
+            doomed.kill()
+            assert sorted(events.ids(len(expected) + 1), key=lambda id: id[0]) == sorted([*expected, ["c", 60]])
+            eventually(lambda: sum(split["num_docs"] for split in published_splits(near, "logs")) == len(expected) + 3)
+            near.ingest("logs", [{"id": "last"}])
+            assert events.ids(1) == ["last"]
+
+
 def test_a_merge_does_not_bring_back_the_documents_of_an_earlier_log(node):
     publish(node, "logs", [{"id": "old"}])
     node.stop()

@@ -6,10 +6,12 @@ import { counted, formatCount, formatDuration, formatTime, visible } from "./for
 
 const refreshMilliseconds = 2000;
 const mostOpenGroups = 2;
+const mostListed = 12;
 const severityOfState = {
   ready: "good",
   running: "good",
   unreachable: "error",
+  cut_off: "error",
   restarting: "error",
   stopped: "warning",
   starting: "warning",
@@ -40,8 +42,13 @@ function table(headings, rows) {
   return make("table", make("thead", make("tr", headings.map(heading))), make("tbody", rows));
 }
 
+function listed(items) {
+  const rest = items.length > mostListed ? ` and ${formatCount(items.length - mostListed)} more` : "";
+  return items.slice(0, mostListed).join(", ") + rest || "none";
+}
+
 function nodeCard(node, self) {
-  const fact = (name, items) => [make("dt", name), make("dd", items.length > 0 ? items.join(", ") : "none")];
+  const fact = (name, items) => [make("dt", name), make("dd", listed(items))];
   return make(
     "div.node.panel",
     make("h3", make("code", node.node_id), node.node_id === self && make("span.dim", "this node"), badge(node.state)),
@@ -118,13 +125,17 @@ function showEvents() {
       make("time.dim", formatTime(Date.parse(time)).slice(5, -4)),
       make("div", make("code", actor), make("b", event.replace("actor", "")), reason && make("p.dim", visible(reason))),
     );
-  refresh(byId("events"), events.toReversed().map(item), events.length === 0 && make("li.dim", "Nothing has failed."));
+  refresh(
+    byId("events"),
+    events.toReversed().map(item),
+    events.length === 0 && make("li.dim", "No actor of this node has failed."),
+  );
 }
 
 async function loadBoard(signal) {
   board = await ask("actors", { signal });
   for (const label of document.querySelectorAll(".this-node")) {
-    refresh(label, `on ${board.node_id}`);
+    refresh(label, `on node ${board.node_id}`);
   }
   const headings = [
     "Index",
@@ -157,7 +168,7 @@ async function watch(signal) {
   for (;;) {
     const outcomes = document.hidden && board ? [] : await Promise.allSettled([loadBoard(signal), loadNodes(signal)]);
     signal.throwIfAborted();
-    refresh(problem, outcomes.find(({ reason }) => reason && reason.status !== 404)?.reason.message);
+    refresh(problem, outcomes.find(({ reason }) => reason)?.reason.message);
     await pause(refreshMilliseconds, signal);
   }
 }

@@ -84,7 +84,7 @@ async function chooseIndex(state, signal) {
 
 /** Someone who has just sent last year's logs should see them, and not an empty day. */
 async function chooseRange(state, schema, signal) {
-  if (state.range || isCustom(state)) {
+  if (state.range || isCustom(state) || !schema.time) {
     return state;
   }
   const recent = await new Search(state.index, schema, [], boundsOf(state)).hits({ order: "desc", size: 1 }, signal);
@@ -106,16 +106,20 @@ async function showOverview(search, signal) {
   showHistogram(overview);
 }
 
-/** Starts afresh when an empty index gets its first fields. A count that fails is left for the tail to tell of. */
+/** An index shows no field while it is empty, nor while only another node has its lines. */
+async function awaitFields(state, signal) {
+  do {
+    await pause(refreshMilliseconds, signal);
+  } while ((await Schema.load(state, signal)).fields.size === 0);
+  go({});
+}
+
+/** A round that fails is left for the tail to tell of. */
 async function keepFresh(searchNow, state, signal) {
   for (;;) {
     await pause(refreshMilliseconds, signal);
     if (!document.hidden) {
       const search = searchNow();
-      if (search.schema.fields.size === 0 && (await Schema.load(state, signal)).fields.size > 0) {
-        go({});
-        return;
-      }
       await Promise.allSettled([
         showOverview(search, signal),
         state.tab === "patterns" && showPatterns(search, signal),
@@ -128,7 +132,7 @@ async function load(asked, signal) {
   const indexed = await chooseIndex(asked, signal);
   const schema = await Schema.load(indexed, signal);
   const state = await chooseRange(indexed, schema, signal);
-  showRange(state);
+  showRange(schema.time ? state : preset("all"));
   byId("range").disabled = !schema.time;
   const searchNow = () => new Search(state.index, schema, [state.q, ...state.filter], boundsOf(state));
   const search = searchNow();
@@ -142,7 +146,11 @@ async function load(asked, signal) {
   showFields(search, signal);
   workspace.inert = false;
   view.ariaBusy = false;
-  await Promise.all([isTailing && follow(list, signal), state.live && keepFresh(searchNow, state, signal)]);
+  await Promise.all([
+    isTailing && follow(list, signal),
+    state.live && keepFresh(searchNow, state, signal),
+    schema.fields.size === 0 && awaitFields(state, signal),
+  ]);
 }
 
 export function showSearch(state) {
