@@ -1,5 +1,6 @@
 """Two nodes that share nothing but their storage."""
 
+import json
 import signal
 from concurrent.futures import ThreadPoolExecutor
 
@@ -44,9 +45,10 @@ def test_neither_overwrites_the_other_and_a_frozen_one_acknowledges_nothing_that
     with one.connect() as connection:  # The request is waiting when it wakes.
         connection.request("POST", "/_bulk", bulk_body("logs", [{"key": "woken"}]))
         one.process.send_signal(signal.SIGCONT)
-        status = connection.getresponse().status
-    assert status in (200, 503)
-    expected |= {"woken": 1} if status == 200 else {}
+        reply = json.load(connection.getresponse())
+    status = reply["items"][0]["create"]["status"] if "items" in reply else reply["status"]
+    assert status in (201, 500, 503)  # It may hear of the takeover before it hears that its write met the seal.
+    expected |= {"woken": 1} if status == 201 else {}
     one.ingest("logs", [{"key": "last"}], refresh=False)
     one.stop()
     eventually(lambda: keys(two) == expected | {"last": 1})
