@@ -91,18 +91,24 @@ void survey_fields(Call& call, const std::vector<NamedIndex>& indexes, const std
   const Services& services = call.services;
   const auto findings = std::make_shared<Findings>(std::vector<FieldSurvey>(indexes.size()));
   const Callback<> done = call.then([findings, next = std::move(next)] { return next(findings->surveys); });
-  const Join<> all(indexes.size(), [done](const auto& outcomes) { done(all_values(outcomes)); });
-  for (std::size_t place = 0; place < indexes.size(); ++place) {
-    const auto survey = [&services, findings, place, surveyed = all.place(place),
-                         filter = filters.empty() ? splitindex::Query() : filters[place]](
-                            const Result<metastore::SnapshotPointer>& snapshot) {
-      const auto add = [findings, place](const splitindex::Split& split) { findings->add(place, split); };
-      snapshot ? survey_index(services, **snapshot, filter, add, surveyed) : surveyed(fail(snapshot.error()));
-    };
-    services.catalog.when_ready(indexes[place].name, [&services, survey](Result<metastore::SnapshotPointer> snapshot) {
-      services.parsing.post(std::bind_front(survey, std::move(snapshot)));
-    });
+  const auto survey = [&services, findings, filters, done](const search::SearchResult& pinned) {
+    const Join<> all(pinned.targets.size(), [done](const auto& outcomes) { done(all_values(outcomes)); });
+    for (std::size_t place = 0; place < pinned.targets.size(); ++place) {
+      services.parsing.post([&services, findings, place, snapshot = pinned.targets[place].snapshot,
+                             filter = filters.empty() ? splitindex::Query() : filters[place],
+                             surveyed = all.place(place)] {
+        const auto add = [findings, place](const splitindex::Split& split) { findings->add(place, split); };
+        survey_index(services, *snapshot, filter, add, surveyed);
+      });
+    }
+    return Result<>();
+  };
+  // The runs of other nodes cannot be opened from here, so those publish them.
+  search::Search pin{.targets = {}, .spec = search::search_for_nothing(), .freshness = search::Freshness::lasting};
+  for (const NamedIndex& index : indexes) {
+    pin.targets.push_back({index.name});
   }
+  services.search.search(std::move(pin), call.then<search::SearchResult>(survey));
 }
 
 Field describe_found(const mapping::Mapping& mapping, const std::string& path, Type type) {

@@ -25,7 +25,7 @@ PinRuns::Reply pin_here(const std::string& node_id, const metastore::Catalog& ca
     if (!request.publishes && !snapshot.runs.empty()) {
       runs->emplace(index, snapshot.runs);
       for (const metastore::FreshRun& run : snapshot.runs) {
-        pinned.runs.push_back({run.time_bounds, run.deltas});
+        pinned.runs.push_back({run.time_bounds, run.deltas, run.split->document_count(), run.size});
       }
     }
   }

@@ -22,6 +22,8 @@ Tokens tokens_of(const std::string& node_id, const metastore::IndexMetadata& met
 struct RunOutline {
   std::vector<splitindex::TimeBounds> time_bounds;
   std::vector<metastore::CheckpointDelta> deltas;
+  std::uint64_t document_count = 0;
+  std::uint64_t size = 0;
 };
 
 struct PinnedIndex {

@@ -187,8 +187,9 @@ class Pins::Pinning : public std::enable_shared_from_this<Pinning> {
     }
     const SessionPointer& session = holder->second.session;
     for (std::uint32_t number = 0; number < part.runs.size(); ++number) {
-      if (!metastore::is_published(part.runs[number].deltas, metadata)) {
-        snapshot.remote_runs.push_back({node_id, session->number(), number, part.runs[number].time_bounds, session});
+      if (const RunOutline& run = part.runs[number]; !metastore::is_published(run.deltas, metadata)) {
+        snapshot.remote_runs.push_back(
+            {node_id, session->number(), number, run.time_bounds, run.document_count, run.size, session});
       }
     }
     return true;

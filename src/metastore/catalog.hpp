@@ -45,6 +45,8 @@ struct RemoteRun {
   std::uint64_t pin = 0;     ///< What that node keeps it under,
   std::uint32_t number = 0;  ///< and its place among the index's runs there.
   std::vector<splitindex::TimeBounds> time_bounds;
+  std::uint64_t document_count = 0;
+  std::uint64_t size = 0;
   std::shared_ptr<const void> keeper;
 };
 

@@ -81,6 +81,21 @@ TEST_CASE("a node that has not heard of a deletion acknowledges nothing into the
   CHECK(frozen.search("logs") == first_numbers(1));
 }
 
+TEST_CASE("in a cluster a quiet shard is closed, and the next write opens another") {
+  World world;
+  world.is_clustered = true;
+  TestNode node(world);
+  for (std::uint64_t number = 0; number < 2; ++number) {
+    REQUIRE(node.write("logs", number, 1));
+    node.actors.advance(world.config.quiet_period);
+    CHECK(node.metadata("logs")->shards_of(metastore::push_source_id).size() == 1);
+    node.actors.advance(2 * world.config.quiet_period);
+    CHECK(node.metadata("logs")->shards_of(metastore::push_source_id).empty());
+    CHECK(node.search("logs") == first_numbers(number + 1));
+  }
+  CHECK(node.logged("failed") == 0);
+}
+
 TEST_CASE("two nodes that both run a source publish each of its documents once") {
   World world;
   world.feeds["a"] = first_numbers(100);

@@ -86,6 +86,15 @@ def test_a_change_is_known_everywhere_when_its_call_returns(cluster):
         assert one.request("GET", f"/{name}/_count").status == 404
 
 
+def test_totals_and_fields_take_in_the_fresh_documents_of_other_nodes(cluster):
+    one, two, _ = cluster
+    one.ingest("fresh", [{"first": 1}, {"first": 2}])
+    assert two.request("GET", "/_cat/indices/fresh?h=docs.count").body.split() == [b"2"]
+    assert two.request("GET", "/fresh/_stats").json["_all"]["total"]["docs"]["count"] == 2
+    assert "first" in two.request("GET", "/fresh/_field_caps?fields=*").json["fields"]
+    assert two.request("GET", "/_cluster/health").json["number_of_nodes"] == 3
+
+
 def skewed_documents(seed, count):
     """Each batch favours other users, so that no node's leaders are the leaders of all."""
     dice = random.Random(seed)

@@ -3,6 +3,7 @@
 #include <doctest/doctest.h>
 
 #include "actors/runtime/spawn.hpp"
+#include "cluster/cluster.hpp"
 
 namespace millrace::testing {
 namespace {
@@ -64,6 +65,9 @@ TestNode::TestNode(World& world, std::string node_id)
       world_(world),
       randomness_(world.next_seed++),
       log_(LogFormat::text, actors.clock, [this](std::string_view line) { lines.emplace_back(line); }),
+      cluster_(world.is_clustered ? std::make_unique<cluster::Cluster>(node_id, config::ClusterConfig{}, actors.clock,
+                                                                       log_, metrics, actors.search_pool)
+                                  : nullptr),
       services_{.node_id = std::move(node_id),
                 .config = world.config,
                 .storage = storage,
@@ -74,7 +78,8 @@ TestNode::TestNode(World& world, std::string node_id)
                 .log = log_,
                 .metrics = metrics,
                 .page_cache = splitindex::make_page_cache(config::mebibyte),
-                .scratch_folder = scratch_.path} {
+                .scratch_folder = scratch_.path,
+                .cluster = cluster_.get()} {
   actors.clock.advance(world.elapsed);
   const auto spawn_feed = [&world](caf::actor_system& system, std::string path, const SourceConfig& config) {
     return spawn<Source, FeedState>(system, std::move(path), FeedConfig{config, world.feeds[config.context.source_id]});
@@ -84,6 +89,9 @@ TestNode::TestNode(World& world, std::string node_id)
   while (!loaded.is_done() && actors.step()) {
   }
   REQUIRE(loaded.get());
+  if (cluster_) {
+    cluster_->set_state(cluster::NodeState::ready);
+  }
 }
 
 TestNode::~TestNode() {

@@ -32,7 +32,8 @@ struct World : TestStorage {
   /// For each source, the numbers of its documents. A source reads one every 100 ms.
   std::map<std::string, std::vector<std::uint64_t>> feeds;
   config::IndexingConfig config;
-  Duration elapsed{};  ///< Where the clock of the next node starts.
+  bool is_clustered = false;  ///< If so, each node is a cluster of one.
+  Duration elapsed{};         ///< Where the clock of the next node starts.
   std::uint64_t next_seed = 1;
 };
 
@@ -79,6 +80,7 @@ class TestNode {
   SeededRandomness randomness_;
   Log log_;
   TemporaryFolder scratch_;
+  std::unique_ptr<cluster::Cluster> cluster_;
   actors::Services services_;
 };
 

@@ -7,6 +7,7 @@
 #include "api/elastic/index_options.hpp"
 #include "api/routes.hpp"
 #include "base/join.hpp"
+#include "cluster/cluster.hpp"
 
 namespace millrace::api::elastic {
 namespace {
@@ -25,25 +26,33 @@ struct IndexStatus {
   metastore::PublishedTotals totals = {};  ///< With what is searchable and not yet published.
 };
 
+metastore::PublishedTotals totals_of(const metastore::IndexSnapshot& snapshot) {
+  metastore::PublishedTotals totals;
+  const auto add = [&](std::uint64_t documents, std::uint64_t bytes) {
+    totals = {totals.splits + 1, totals.documents + documents, totals.bytes + bytes};
+  };
+  for (const metastore::PublishedSplit& split : *snapshot.splits) {
+    add(split.document_count, split.footer.end());
+  }
+  for (const metastore::FreshRun& run : snapshot.runs) {
+    add(run.split->document_count(), run.size);
+  }
+  for (const metastore::RemoteRun& run : snapshot.remote_runs) {
+    add(run.document_count, run.size);
+  }
+  return totals;
+}
+
 IndexStatus status_of(const metastore::Catalog& catalog, const std::string& name) {
   IndexStatus status{name};
   if (const Result<metastore::MetadataPointer> metadata = catalog.metadata(name)) {
     status.incarnation = (*metadata)->incarnation;
     status.totals = (*metadata)->published_totals();
   }
-  const Result<metastore::SnapshotPointer> snapshot = catalog.snapshot(name);
-  if (!snapshot) {
+  if (const Result<metastore::SnapshotPointer> snapshot = catalog.snapshot(name)) {
+    status.totals = totals_of(**snapshot);
+  } else {
     status.health = snapshot.error().kind == ErrorKind::unavailable ? Health::yellow : Health::red;
-    return status;
-  }
-  status.totals = {(*snapshot)->splits->size() + (*snapshot)->runs.size()};
-  for (const metastore::PublishedSplit& split : *(*snapshot)->splits) {
-    status.totals.documents += split.document_count;
-    status.totals.bytes += split.footer.end();
-  }
-  for (const metastore::FreshRun& run : (*snapshot)->runs) {
-    status.totals.documents += run.split->document_count();
-    status.totals.bytes += run.size;
   }
   return status;
 }
@@ -57,6 +66,28 @@ Result<std::vector<IndexStatus>> take_statuses(Call& call) {
   return statuses;
 }
 
+/// Goes on once the totals have the fresh documents of a cluster's other nodes.
+Result<> with_whole_totals(Call& call, std::vector<IndexStatus> statuses,
+                           std::function<Result<>(const std::vector<IndexStatus>&)> next) {
+  if (call.services.cluster == nullptr) {
+    return next(statuses);
+  }
+  search::Search pin{{}, search::search_for_nothing()};
+  for (const IndexStatus& status : statuses) {
+    if (status.health == Health::green) {
+      pin.targets.push_back({status.name, false});
+    }
+  }
+  auto go_on = [statuses = std::move(statuses), next = std::move(next)](const search::SearchResult& pinned) mutable {
+    for (const search::Target& target : pinned.targets) {
+      std::ranges::lower_bound(statuses, target.name, {}, &IndexStatus::name)->totals = totals_of(*target.snapshot);
+    }
+    return next(statuses);
+  };
+  call.services.search.search(std::move(pin), call.then<search::SearchResult>(std::move(go_on)));
+  return {};
+}
+
 void write_totals(JsonWriter& json, const metastore::PublishedTotals& totals) {
   for (const char* copies : {"primaries", "total"}) {
     json.key(copies).object([&] {
@@ -67,13 +98,7 @@ void write_totals(JsonWriter& json, const metastore::PublishedTotals& totals) {
   }
 }
 
-Result<> stats(Call& call) {
-  for (const std::string& metric :
-       TRY(query::as_names({query::Json::Kind::string, "", std::string(call.path("metrics"))}))) {
-    TRY(query::as_choice({query::Json::Kind::string, "the metric", metric}, {"_all", "docs", "store", "segments"}));
-  }
-  const std::vector<IndexStatus> statuses = TRY(take_statuses(call));
-  TRY(call.url().finish());
+Result<> reply_with_stats(Call& call, const std::vector<IndexStatus>& statuses) {
   return call.reply_with([&](JsonWriter& json) {
     write_shards(json, std::vector<search::Target>(statuses.size()));
     metastore::PublishedTotals all;
@@ -93,12 +118,20 @@ Result<> stats(Call& call) {
   });
 }
 
-Result<> cat_indices(Call& call) {
-  const std::string_view health = TRY(call.url().choice("health", {"", "green", "yellow", "red"}));
-  call.url().ignore({"pri"});
+Result<> stats(Call& call) {
+  for (const std::string& metric :
+       TRY(query::as_names({query::Json::Kind::string, "", std::string(call.path("metrics"))}))) {
+    TRY(query::as_choice({query::Json::Kind::string, "the metric", metric}, {"_all", "docs", "store", "segments"}));
+  }
+  std::vector<IndexStatus> statuses = TRY(take_statuses(call));
+  TRY(call.url().finish());
+  return with_whole_totals(call, std::move(statuses), std::bind_front(reply_with_stats, std::ref(call)));
+}
+
+Result<> reply_with_indices(Call& call, std::string_view health, const std::vector<IndexStatus>& statuses) {
   CatTable table{{"health", "status", "index", "uuid", "pri", "rep", "docs.count", "docs.deleted", "store.size",
                   "pri.store.size", "dataset.size"}};
-  for (const IndexStatus& status : TRY(take_statuses(call))) {
+  for (const IndexStatus& status : statuses) {
     const CatTable::Bytes size{status.totals.bytes};
     if (health.empty() || health == name_of(status.health)) {
       table.rows.push_back({name_of(status.health), "open", status.name, status.incarnation, "1", "0",
@@ -106,6 +139,12 @@ Result<> cat_indices(Call& call) {
     }
   }
   return reply_with_table(call, std::move(table));
+}
+
+Result<> cat_indices(Call& call) {
+  const std::string_view health = TRY(call.url().choice("health", {"", "green", "yellow", "red"}));
+  call.url().ignore({"pri"});
+  return with_whole_totals(call, TRY(take_statuses(call)), std::bind_front(reply_with_indices, std::ref(call), health));
 }
 
 Result<> cat_aliases(Call& call) {
@@ -136,13 +175,15 @@ Result<> cluster_health(Call& call) {
       worst = std::max(worst, health);
     }
     const bool falls_short = wanted != "red" && worst > (wanted == "green" ? Health::green : Health::yellow);
+    const cluster::Cluster* cluster = call->services.cluster;
+    const std::size_t nodes = 1 + (cluster == nullptr ? 0 : cluster->view()->linked_peers().size());
     const auto write = [&](JsonWriter& json) {
       json.member("cluster_name", "millrace");
       json.member("status", name_of(worst));
       json.member("timed_out", falls_short);
       for (const auto& [key, count] :
-           std::initializer_list<std::pair<const char*, std::size_t>>{{"number_of_nodes", 1},
-                                                                      {"number_of_data_nodes", 1},
+           std::initializer_list<std::pair<const char*, std::size_t>>{{"number_of_nodes", nodes},
+                                                                      {"number_of_data_nodes", nodes},
                                                                       {"active_primary_shards", counts[0]},
                                                                       {"active_shards", counts[0]},
                                                                       {"relocating_shards", 0},

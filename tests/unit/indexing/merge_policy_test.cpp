@@ -78,6 +78,15 @@ TEST_CASE_FIXTURE(Planning, "the compactor joins what no planner owns, within a 
   CHECK(compaction().empty());
 }
 
+TEST_CASE_FIXTURE(Planning, "the compactor takes over the young splits of a node that has gone") {
+  for (const char* id : {"1", "2", "3", "4", "5", "6", "7", "8", "9", "10", "11", "12"}) {
+    add(id, "a");
+  }
+  CHECK(compaction().empty());
+  CHECK(
+      !plan_compaction({index, config, now, {}, [](const std::string& node_id) { return node_id != "node"; }}).empty());
+}
+
 TEST_CASE("however splits arrive, each document is rewritten a bounded number of times and few splits are left") {
   constexpr double smallest = 1e-5;
   for (const double growth : {1.3, 5.0}) {
