@@ -9,6 +9,7 @@
 
 #include "api/administration.hpp"
 #include "api/repeated_ids.hpp"
+#include "base/heap.hpp"
 #include "base/join.hpp"
 #include "ingest/partitioning.hpp"
 #include "mapping/parsing.hpp"
@@ -172,9 +173,13 @@ class IntakeRun : public std::enable_shared_from_this<IntakeRun> {
       const metastore::IndexSettings& settings = destinations_[part.index].metadata->settings;
       splitindex::BatchBuilder builder = mapping::make_batch_builder(settings.mapping);
       std::vector<std::uint32_t> taken;
+      const heap::Watch watch({});
       for (const std::uint32_t place : part.documents) {
         if (add(builder, place)) {
           taken.push_back(place);
+        }
+        if (const std::optional<Error> complaint = watch.complaint()) {
+          return fail(ErrorKind::unavailable, "{}", complaint->message);  // A shipper drops what gets a 4xx.
         }
       }
       part.documents = std::move(taken);

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from node import Node, eventually, run_program
+from node import Node, bulk_body, eventually, run_program
 
 
 def resident_bytes(node, measure="RssAnon"):
@@ -34,6 +34,15 @@ def test_a_search_whose_hits_would_not_fit_fails_alone(small_node):
     reply = small_node.request("POST", "/logs/_search", {"size": 1500})
     assert reply.status in (400, 503) and b"[memory]" in reply.body
     assert len(small_node.hits("logs", size=10)) == 10
+
+
+def test_a_bulk_whose_keys_would_not_fit_is_refused_and_stores_nothing(small_node):
+    small_node.ingest("logs", [{"n": 1}])
+    wide = {f"key{n}": 1 for n in range(500_000)}
+    reply = small_node.request("POST", "/_bulk", bulk_body("logs", [wide]))
+    assert reply.status == 503 and b"[memory]" in reply.body
+    small_node.ingest("logs", [{"n": 2}])
+    assert small_node.count("logs") == 2
 
 
 def test_an_idle_node_gives_back_what_a_burst_took(node):
