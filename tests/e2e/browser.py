@@ -2,10 +2,11 @@
 
 import os
 import shutil
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from urllib.parse import parse_qs, urlencode, urlsplit
 
 from selenium import webdriver
+from selenium.common import StaleElementReferenceException
 from selenium.webdriver import ActionChains
 from selenium.webdriver.chrome.service import Service
 
@@ -60,7 +61,14 @@ class Page:
         return eventually(lambda: self.run(script, selector, text))
 
     def click(self, selector, text=""):
-        self.find(selector, text).click()
+        """Tries again if the page redraws the element in between."""
+
+        def is_clicked():
+            with suppress(StaleElementReferenceException):
+                self.find(selector, text).click()
+                return True
+
+        eventually(is_clicked)
 
     def press(self, *keys):
         ActionChains(self.driver).send_keys(*keys).perform()
