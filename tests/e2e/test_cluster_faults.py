@@ -7,7 +7,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from http.client import HTTPException
-from itertools import count
+from itertools import count, pairwise
 from urllib.parse import urlsplit
 
 import pytest
@@ -24,7 +24,7 @@ class Ledger:
         self.peers = {node: cluster for cluster in clusters for node in cluster}
         self.acknowledged = {}  # Each batch's node.
         self.doubtful, self.failures = set(), []
-        self.answers = dict.fromkeys(self.nodes, 0)
+        self.answers = {node: [] for node in self.nodes}  # When each was given.
         self.numbers, self.stopping = count(), threading.Event()
         self.only_when_ready = False
 
@@ -79,7 +79,7 @@ class Ledger:
         assert set(found.values()) <= {3}, f"{node.id} found a batch in part, or twice"
         assert not set(due) - set(found), f"{node.id} omitted a batch"
         assert set(found) <= self.doubtful
-        self.answers[node] += 1
+        self.answers[node].append(time.monotonic())
         return True
 
     def await_progress(self, nodes=None):
@@ -88,7 +88,7 @@ class Ledger:
         def progress(node):
             for loop in self.loops:
                 assert not loop.done(), loop.result()
-            return list(self.acknowledged.values()).count(node), self.answers[node]
+            return list(self.acknowledged.values()).count(node), len(self.answers[node])
 
         for node in nodes or self.nodes:
             before = progress(node)
@@ -118,12 +118,10 @@ def under_load(*clusters):
         ledger.settle()
 
 
-def await_answers(ledger, nodes, record_property):
-    """Each node must give a whole answer within 15 seconds of the fault."""
-    start = time.monotonic()
-    with ThreadPoolExecutor(len(nodes)) as pool:
-        list(pool.map(lambda node: eventually(lambda: ledger.look(node)), nodes))
-    record_property("seconds until whole answers", seconds := round(time.monotonic() - start, 2))
+def check_silence(ledger, nodes, record_property):
+    """None of the nodes may have gone 15 seconds without giving a whole answer."""
+    seconds = max(later - earlier for node in nodes for earlier, later in pairwise(ledger.answers[node]))
+    record_property("longest silence", round(seconds, 2))
     assert seconds < 15
 
 
@@ -143,7 +141,7 @@ def test_a_node_is_killed_and_its_disk_wiped(unstarted, is_home, record_property
         victim, survivors = pick(unstarted, is_home)
         victim.kill()
         victim.wipe()
-        await_answers(ledger, survivors, record_property)
+        await_takeover(survivors)
         ledger.await_progress(survivors)
         assert all("node lost" in node.log() for node in survivors)
         assert not is_home or any(
@@ -151,6 +149,7 @@ def test_a_node_is_killed_and_its_disk_wiped(unstarted, is_home, record_property
         )
         victim.start()
         ledger.await_progress()
+        check_silence(ledger, survivors, record_property)
 
 
 def test_a_node_is_frozen_past_its_lease(unstarted, record_property):
@@ -158,13 +157,13 @@ def test_a_node_is_frozen_past_its_lease(unstarted, record_property):
         victim, survivors = pick(unstarted, is_home=True)
         victim.process.send_signal(signal.SIGSTOP)
         try:
-            await_answers(ledger, survivors, record_property)
             await_takeover(survivors)
             ledger.await_progress(survivors)
         finally:
             victim.process.send_signal(signal.SIGCONT)
         unstarted.await_whole()
         ledger.await_progress()
+        check_silence(ledger, survivors, record_property)
 
 
 def test_the_nodes_cannot_reach_each_other(unstarted, record_property):
@@ -175,13 +174,13 @@ def test_the_nodes_cannot_reach_each_other(unstarted, record_property):
         with under_load(unstarted) as ledger:
             for wire in wires:
                 wire.whole.clear()
-            await_answers(ledger, unstarted.nodes, record_property)
             eventually(lambda: all(list(node.states().values()).count("unreachable") == 2 for node in unstarted))
             ledger.await_progress()
             for wire in wires:
                 wire.whole.set()
             unstarted.await_whole()
             ledger.await_progress()
+            check_silence(ledger, unstarted, record_property)
 
 
 def test_a_node_cannot_reach_the_store(unstarted, minio, record_property):
@@ -193,7 +192,6 @@ def test_a_node_cannot_reach_the_store(unstarted, minio, record_property):
             victim, survivors = pick(unstarted, is_home=True)
             wires[victim].whole.clear()
             try:
-                await_answers(ledger, survivors, record_property)
                 await_takeover(survivors)
                 assert not victim.is_ready() and survivors[0].states()[victim.id] == "cut_off"
                 ledger.await_progress(survivors)
@@ -201,6 +199,7 @@ def test_a_node_cannot_reach_the_store(unstarted, minio, record_property):
                 wires[victim].whole.set()
             unstarted.await_whole()
             ledger.await_progress()
+            check_silence(ledger, survivors, record_property)
 
 
 def test_a_rolling_restart_fails_no_request_to_a_ready_node(unstarted):
