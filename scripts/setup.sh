@@ -65,7 +65,7 @@ install_modules() {
 unpack_rsyslog() (
   if [[ ! -x $tools/rsyslog/usr/sbin/rsyslogd ]]; then
     mkdir -p "$tools/rsyslog"
-    cd "$tools/rsyslog"
+    cd "$tools/rsyslog" || exit
     apt-get download --quiet rsyslog rsyslog-elasticsearch
     dpkg --extract rsyslog-elasticsearch_*.deb .
     dpkg --extract rsyslog_*.deb .

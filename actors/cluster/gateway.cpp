@@ -162,7 +162,7 @@ void configure_network(caf::actor_system_config& system, const config::ClusterCo
 
 Result<caf::actor> open_gateway(caf::actor_system& system, const GatewayConfig& config) {
   const auto& [host, port] = *config.settings.listen;
-  const caf::actor gateway = system.spawn<Gateway>(config);
+  caf::actor gateway = system.spawn<Gateway>(config);
   const caf::expected<std::uint16_t> published = system.has_openssl_manager()
                                                      ? caf::openssl::publish(gateway, port, host.c_str(), true)
                                                      : system.middleman().publish(gateway, port, host.c_str(), true);

@@ -255,3 +255,21 @@ def test_a_minimum_of_zero_shows_the_terms_of_other_documents(shared_node, aggre
     terms = {"terms": {"field": "host", "min_doc_count": 0, "size": 2, "order": order}}
     result = shared_node.aggregate("requests-*", terms, query={"term": {"ms": 20}})
     assert (counts(result), result["sum_other_doc_count"]) == (expected, left_out)
+
+
+@pytest.mark.parametrize(
+    "kind, interval, values",
+    [
+        (
+            "date_histogram",
+            {"fixed_interval": "5s"},
+            ["1700-01-01", "2024-01-01", "2024-01-01T00:00:11Z", "2200-01-01"],
+        ),
+        ("histogram", {"interval": 5}, [-1e12, 0, 11, 1e12]),
+    ],
+)
+def test_values_beyond_hard_bounds_make_no_buckets(shared_node, kind, interval, values):
+    shared_node.ingest(f"far-{kind}", [{"at": value} for value in values])
+    bounds = {"min": values[1], "max": 20 if kind == "histogram" else "2024-01-01T00:00:20Z"}
+    found = shared_node.aggregate(f"far-{kind}", {kind: {"field": "at", "hard_bounds": bounds, **interval}})
+    assert [bucket["doc_count"] for bucket in found["buckets"]] == [1, 0, 1]

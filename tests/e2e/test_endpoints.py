@@ -5,8 +5,6 @@ import json
 
 import pytest
 
-from node import bulk_body
-
 
 @pytest.mark.parametrize(
     "body, encoding, status",

@@ -143,6 +143,7 @@ Result<> read_histogram(Draft& draft) {
   if (least || most) {
     draft.view.hard_bounds = {Bound<double>{least.value_or(-INFINITY)}, Bound<double>{most.value_or(INFINITY)}};
   }
+  std::tie(histogram.cut_before, histogram.cut_after) = std::pair(least, most);
   draft.spec.kind = histogram;
   return take_presentation(draft);
 }
@@ -175,6 +176,7 @@ Result<> read_date_histogram(Draft& draft) {
     draft.view.hard_bounds = {Bound<double>{least ? key_of(*least) : -INFINITY},
                               Bound<double>{most ? key_of(*most) : INFINITY, false}};
   }
+  std::tie(histogram.cut_before, histogram.cut_after) = std::pair(least, most);
   draft.spec.kind = std::move(histogram);
   return take_presentation(draft);
 }

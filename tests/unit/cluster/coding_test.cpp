@@ -94,7 +94,7 @@ TEST_CASE("searches are coded as this version of the protocol has them") {
   }
   CHECK(encode(round_trip(spec)) == encode(spec));
   CHECK(protocol_version == 1);
-  CHECK(checksum(encode(spec)) == 3127298081557391557U);
+  CHECK(checksum(encode(spec)) == 6509000531122582346U);
 }
 
 }  // namespace

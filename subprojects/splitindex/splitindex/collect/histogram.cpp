@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <limits>
 
 #include "splitindex/collect/bucket_collector.hpp"
 #include "splitindex/collect/intervals.hpp"
@@ -87,16 +88,19 @@ class HistogramCollector final : public FieldBucketCollector {
 
 template <class Kind, class Intervals>
 Buckets reduce_histogram(const Kind& kind, const Intervals& intervals, const Reduction& reduction) {
+  const Step first = kind.cut_before ? intervals.step_of(*kind.cut_before) : std::numeric_limits<Step>::lowest();
+  const Step last = kind.cut_after ? intervals.step_of(*kind.cut_after) : std::numeric_limits<Step>::max();
   std::vector<Step> steps;
   for (const KeyTotal& total : totals_of(reduction.parts)) {
-    if (total.count >= kind.min_document_count) {
-      steps.push_back(step_of_key(total.key));
+    if (const Step step = step_of_key(total.key);
+        total.count >= kind.min_document_count && step >= first && step <= last) {
+      steps.push_back(step);
     }
   }
   const bool fills_gaps = kind.min_document_count == 0;
   for (const auto& reach : {kind.extend_from, kind.extend_to}) {
     if (reach && fills_gaps) {
-      steps.push_back(intervals.step_of(*reach));
+      steps.push_back(std::min(std::max(intervals.step_of(*reach), first), last));
     }
   }
   std::ranges::sort(steps);

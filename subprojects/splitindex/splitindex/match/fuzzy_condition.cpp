@@ -12,16 +12,8 @@ class IsNear final : public TextCondition {
       : fuzzy_(fuzzy), test_(fuzzy), by_word_(fuzzy.scope == TextPattern::Scope::any_word) {}
 
   bool matches(std::string_view text) override {
-    if (!by_word_) {
-      return test_.matches(text);
-    }
-    WordCursor cursor(text);
-    for (std::string_view word = cursor.next(); !word.empty(); word = cursor.next()) {
-      if (word != WordCursor::slot && test_.matches(word)) {
-        return true;
-      }
-    }
-    return false;
+    const auto is_near = [this](std::string_view candidate) { return test_.matches(candidate); };
+    return by_word_ ? any_word(text, is_near) : is_near(text);
   }
 
   EntrySelection select(ColumnReader& strings) override {

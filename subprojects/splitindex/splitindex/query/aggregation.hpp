@@ -34,9 +34,11 @@ struct TermsAggregation {
 struct HistogramAggregation {
   double interval = 1;
   double offset = 0;
-  std::uint64_t min_document_count = 0;  ///< These three are as in `DateHistogramAggregation`.
+  std::uint64_t min_document_count = 0;  ///< These five are as in `DateHistogramAggregation`.
   std::optional<double> extend_from = std::nullopt;
   std::optional<double> extend_to = std::nullopt;
+  std::optional<double> cut_before = std::nullopt;
+  std::optional<double> cut_after = std::nullopt;
 };
 
 /// A bucket for each interval of time, in rising order. Numbers count as milliseconds since 1970.
@@ -56,6 +58,8 @@ struct DateHistogramAggregation {
   std::uint64_t min_document_count = 0;  ///< Zero also gives the empty buckets between the first and the last.
   std::optional<Instant> extend_from;    ///< With a minimum of zero, the buckets reach at least this far.
   std::optional<Instant> extend_to;
+  std::optional<Instant> cut_before = std::nullopt;  ///< No bucket lies beyond those that hold these.
+  std::optional<Instant> cut_after = std::nullopt;
 };
 
 /// A bucket for each query, in order, even if it is empty; its key is its number. It takes no field. Ranges of values

@@ -25,19 +25,40 @@ Extremes extremes(std::span<const std::uint32_t> values) {
   return {least, greatest};
 }
 
+/// Makes a pass for each distinct value, over bytes. There are at most 256 of those, from `least` on.
+void tally_few(std::span<const std::uint32_t> values, Extremes range, std::uint32_t* counts) {
+  const hn::CappedTag<std::uint8_t, 64> tag;
+  std::array<std::uint8_t, 2'048> bytes;
+  while (!values.empty()) {
+    const std::size_t size = std::min(values.size(), bytes.size());
+    for (std::size_t index = 0; index < size; ++index) {
+      bytes[index] = static_cast<std::uint8_t>(values[index] - range.least);
+    }
+    const std::size_t whole = (size + 63) / 64 * 64;
+    std::fill(bytes.begin() + size, bytes.begin() + whole, 0);
+    std::size_t others = 0;
+    for (std::uint32_t offset = 1; offset <= range.greatest - range.least; ++offset) {
+      const auto wanted = hn::Set(tag, offset);
+      std::size_t count = 0;
+      for (std::size_t index = 0; index < whole; index += hn::Lanes(tag)) {
+        count += hn::CountTrue(tag, hn::Eq(hn::LoadU(tag, bytes.data() + index), wanted));
+      }
+      counts[range.least + offset] += count;
+      others += count;
+    }
+    counts[range.least] += size - others;
+    values = values.subspan(size);
+  }
+}
+
 void tally(std::span<const std::uint32_t> values, std::uint32_t* counts) {
   if (values.empty()) {
     return;
   }
-  // With few distinct values a pass for each is faster than increments that wait for each other.
-  if (const auto [least, greatest] = extremes(values); greatest - least < 8) {
-    for (std::uint32_t wanted = least; wanted <= greatest; ++wanted) {
-      std::uint32_t count = 0;
-      for (const std::uint32_t value : values) {
-        count += value == wanted ? 1 : 0;
-      }
-      counts[wanted] += count;
-    }
+  // With few distinct values, passes are faster than increments that wait for each other.
+  const Extremes range = extremes(values);
+  if (range.greatest - range.least < hn::Lanes(hn::CappedTag<std::uint8_t, 64>()) / 2) {
+    tally_few(values, range, counts);
     return;
   }
   for (const std::uint32_t value : values) {

@@ -41,8 +41,9 @@ class Lanes {
   std::uint32_t mask_;
 };
 
+/// The test is a copy, so that the compiler knows that writing the bits leaves it alone.
 template <class Test>
-HWY_INLINE void match(const Packed& packed, std::uint64_t* bits, const Test& test) {
+HWY_INLINE void match(const Packed& packed, std::uint64_t* bits, const Test test) {
   const Lanes lanes(packed);
   const std::size_t groups = whole_groups(packed.count) / group_size;
   for (std::size_t group = 0; group < groups; ++group) {
@@ -77,6 +78,49 @@ struct IsMember {
     return hn::TestBit(hn::Shr(words, hn::And(values, hn::Set(tag, 31))), hn::Set(tag, 1));
   }
 };
+
+/// The same for a set that fits in so many vectors. Look-ups in up to four are faster than a gather.
+template <std::size_t Count>
+struct IsMemberOfFew {
+  static constexpr std::size_t capacity = Count * hn::MaxLanes(tag);
+
+  IsMemberOfFew(std::uint32_t base, std::span<const std::uint32_t> members) : base(base) {
+    std::ranges::copy(members, words.begin());
+  }
+
+  HWY_INLINE hn::Mask<Tag> operator()(Vector values) const {
+    values = hn::Add(values, hn::Set(tag, base));
+    const Vector index = hn::ShiftRight<5>(values);
+    const auto lane = hn::IndicesFromVec(tag, hn::And(index, hn::Set(tag, hn::Lanes(tag) - 1)));
+    const Vector word = look_up<Count>(0, index, lane);
+    return hn::TestBit(hn::Shr(word, hn::And(values, hn::Set(tag, 31))), hn::Set(tag, 1));
+  }
+
+  template <std::size_t Vectors, class Indices>
+  [[nodiscard]] HWY_INLINE Vector look_up(std::size_t first, Vector index, Indices lane) const {
+    if constexpr (Vectors == 1) {
+      return hn::TableLookupLanes(hn::LoadU(tag, words.data() + first), lane);
+    } else {
+      const std::size_t half = Vectors / 2 * hn::Lanes(tag);
+      return hn::IfThenElse(hn::TestBit(index, hn::Set(tag, half)), look_up<Vectors / 2>(first + half, index, lane),
+                            look_up<Vectors / 2>(first, index, lane));
+    }
+  }
+
+  std::uint32_t base;
+  std::array<std::uint32_t, capacity> words{};
+};
+
+template <std::size_t Count>
+void match_members_in(const Packed& packed, std::span<const std::uint32_t> members, std::uint64_t* bits) {
+  if constexpr (Count > 4) {
+    match(packed, bits, IsMember{packed.base, members});
+  } else if (members.size() <= Count * hn::Lanes(tag)) {
+    match(packed, bits, IsMemberOfFew<Count>(packed.base, members));
+  } else {
+    match_members_in<2 * Count>(packed, members, bits);
+  }
+}
 
 HWY_INLINE void pack_group(const std::uint32_t* values, std::uint32_t base, std::size_t bit, std::uint32_t* words) {
   const int shift = static_cast<int>(bit % 32);
@@ -115,7 +159,7 @@ void match_range(const Packed& packed, std::uint32_t least, std::uint32_t greate
 }
 
 void match_members(const Packed& packed, std::span<const std::uint32_t> members, std::uint64_t* bits) {
-  match(packed, bits, IsMember{packed.base, members});
+  match_members_in<1>(packed, members, bits);
 }
 
 }  // namespace millrace::splitindex::simd::HWY_NAMESPACE

@@ -28,6 +28,10 @@ EditTest::EditTest(const Fuzzy& fuzzy) : max_edits_(fuzzy.max_edits), transposit
   const auto is_past_prefix = [&](char byte) { return starts_character(byte) && characters++ == fuzzy.prefix_length; };
   prefix_.assign(fuzzy.text.begin(), std::find_if(fuzzy.text.begin(), fuzzy.text.end(), is_past_prefix));
   split_characters(std::string_view(fuzzy.text).substr(prefix_.size()), rest_);
+  for (std::size_t byte = 0; byte < is_foreign_.size(); ++byte) {
+    const auto letter = static_cast<char>(byte);
+    is_foreign_[byte] = starts_character(letter) && fuzzy.text.find(letter, prefix_.size()) == std::string::npos;
+  }
 }
 
 bool EditTest::matches(std::string_view text) {
@@ -36,6 +40,10 @@ bool EditTest::matches(std::string_view text) {
   }
   text.remove_prefix(prefix_.size());
   if (text.size() + max_edits_ < rest_.size() || text.size() > 4 * (rest_.size() + max_edits_)) {
+    return false;
+  }
+  const auto is_foreign = [this](char byte) { return is_foreign_[static_cast<unsigned char>(byte)]; };
+  if (std::ranges::count_if(text, is_foreign) > max_edits_) {
     return false;
   }
   split_characters(text, other_);

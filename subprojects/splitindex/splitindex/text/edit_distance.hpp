@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -22,6 +23,7 @@ class EditTest {
  private:
   std::string prefix_;
   std::u32string rest_;
+  std::array<bool, 256> is_foreign_{};  ///< The first bytes of characters that `rest_` lacks, each of which is an edit.
   std::uint32_t max_edits_;
   bool transpositions_;
   std::u32string other_;

@@ -98,13 +98,7 @@ bool Pattern::matches_word(std::string_view folded) const {
 
 bool Pattern::matches(std::string_view text) {
   if (by_word_) {
-    WordCursor cursor(text);
-    for (std::string_view word = cursor.next(); !word.empty(); word = cursor.next()) {
-      if (word != WordCursor::slot && matches_word(word)) {
-        return true;
-      }
-    }
-    return false;
+    return any_word(text, [this](std::string_view word) { return matches_word(word); });
   }
   if (folds_) {
     fold_case(text, folded_);

@@ -53,4 +53,16 @@ class WordCursor {
 
 std::uint32_t count_words(std::string_view text);
 
+/// Whether some word of a text passes, in lower case. A template's slots are no words.
+template <class Test>
+bool any_word(std::string_view text, Test passes) {
+  WordCursor cursor(text);
+  for (std::string_view word = cursor.next(); !word.empty(); word = cursor.next()) {
+    if (word != WordCursor::slot && passes(word)) {
+      return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace millrace::splitindex
