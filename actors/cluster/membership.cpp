@@ -1,5 +1,6 @@
 #include "actors/cluster/membership.hpp"
 
+#include <algorithm>
 #include <filesystem>
 #include <thread>
 
@@ -14,11 +15,18 @@ namespace {
 
 using namespace std::chrono_literals;
 
-void wait_briefly_until(const std::function<bool()>& condition) {
-  const auto deadline = std::chrono::steady_clock::now() + 3s;
+void wait_until(Duration patience, const std::function<bool()>& condition) {
+  const auto deadline = std::chrono::steady_clock::now() + patience;
   while (!condition() && std::chrono::steady_clock::now() < deadline) {
     std::this_thread::sleep_for(5ms);
   }
+}
+
+/// A node that had this one's address has gone.
+bool has_met_all(const cluster::View& view) {
+  return std::ranges::all_of(view.members, [&](const cluster::Member& member) {
+    return member.state != cluster::NodeState::unreachable || member.address == view.own().address;
+  });
 }
 
 }  // namespace
@@ -67,7 +75,8 @@ Membership::Membership(const Config& config)
 Result<> Membership::join(caf::actor_system& system, std::function<void(const Error&)> on_failure) {
   gateway_ = TRY(open_gateway(system, {config_.settings, cluster_, config_.services.pools.io, config_.services.log}));
   when_failed(gateway_, std::move(on_failure));
-  wait_briefly_until([this] { return cluster_.view()->is_whole(); });
+  // Within a lease, those that it cannot reach learn of it from storage, and so will not miss what it writes.
+  wait_until(config_.services.config.lease + 1s, [this] { return has_met_all(*cluster_.view()); });
   cluster_.set_state(cluster::NodeState::ready);
   return {};
 }
@@ -78,7 +87,7 @@ void Membership::announce_leaving() const {
 }
 
 void Membership::leave() const {
-  wait_briefly_until([this] { return std::ranges::none_of(cluster_.calls.links(), &cluster::Link::owes_replies); });
+  wait_until(3s, [this] { return std::ranges::none_of(cluster_.calls.links(), &cluster::Link::owes_replies); });
   cluster_.stop();
   if (gateway_) {
     stop(gateway_);

@@ -13,8 +13,6 @@ using namespace std::chrono_literals;
 using metastore::Leases;
 
 constexpr Duration round_interval = 2s;
-/// In a cluster that is whole, links tell of whoever comes or goes.
-constexpr Duration linked_round_interval = 10s;
 constexpr Duration lonely_survey_interval = 1min;
 /// How often it frees what crashes have left of puts, and how long it lets one take.
 constexpr Duration tidy_interval = 1h;
@@ -136,7 +134,8 @@ class PresenceState {
     const bool has_company =
         std::ranges::any_of(read, [&](const metastore::Lease& lease) { return is_company(lease, now); });
     last_leases_ = std::move(leases);
-    const Duration interval = has_company || cluster() == nullptr ? round_interval : linked_round_interval;
+    // In a cluster that is whole, links tell of whoever comes or goes.
+    const Duration interval = has_company || cluster() == nullptr ? round_interval : services().config.lease;
     if (!has_company && self_.now() < next_survey_) {
       rest(interval);
       return;

@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "base/join.hpp"
+#include "cluster/pin_calls.hpp"
 #include "splitindex/file/split_contents.hpp"
 #include "splitindex/query/field_names.hpp"
 
@@ -44,15 +45,29 @@ Type type_of(const splitindex::SplitContents& contents, const splitindex::Footer
   return Type::keyword;
 }
 
+FieldSurvey fields_of(const splitindex::Split& split) {
+  FieldSurvey survey;
+  for (const auto& column : split.contents().columns_between("", splitindex::internal_prefix)) {
+    survey[std::string(column.name.path)].insert(type_of(split.contents(), column));
+  }
+  return survey;
+}
+
+/// Asks for the fields of some of the runs that a node has pinned.
+struct SurveyRuns {
+  static constexpr std::string_view method = "survey_runs";
+  using Reply = std::vector<FieldSurvey>;
+
+  std::string index;
+  std::uint64_t pin = 0;
+  std::vector<std::uint32_t> runs = {};
+};
+
 struct Findings {
-  void add(std::size_t index, const splitindex::Split& split) {
+  void add(std::size_t index, const FieldSurvey& more) {
     const std::scoped_lock lock(mutex);
-    for (const auto& column : split.contents().columns_between("", splitindex::internal_prefix)) {
-      std::set<Type>& types = surveys[index][std::string(splitindex::owner_of(column.name.path))];
-      types.insert(type_of(split.contents(), column));
-      if (types.contains(Type::f64)) {
-        types.erase(Type::i64);  // As it would be once the splits were merged.
-      }
+    for (const auto& [path, types] : more) {
+      surveys[index][path].insert(types.begin(), types.end());
     }
   }
 
@@ -60,31 +75,75 @@ struct Findings {
   std::mutex mutex = {};
 };
 
-void survey_index(const Services& services, const metastore::IndexSnapshot& snapshot, const splitindex::Query& filter,
-                  const std::function<void(const splitindex::Split&)>& add, Callback<> done) {
-  const Join<> all(snapshot.splits->size() + 1,
+using AddFields = std::function<void(const FieldSurvey&)>;
+
+void survey_remote_runs(const Services& services, const metastore::SnapshotPointer& snapshot,
+                        const splitindex::Query& filter, const AddFields& add, const Callback<>& done) {
+  std::map<std::string, SurveyRuns> requests;
+  for (const metastore::RemoteRun& run : snapshot->remote_runs) {
+    if (splitindex::may_match(filter, run.time_bounds)) {
+      requests.try_emplace(run.node_id, snapshot->name, run.pin).first->second.runs.push_back(run.number);
+    }
+  }
+  // The snapshot keeps the runs pinned.
+  const Join<SurveyRuns::Reply> all(requests.size(), [snapshot, add, done](auto replies) {
+    const auto surveys = all_values(std::move(replies));
+    if (!surveys) {
+      done(fail(ErrorKind::unavailable, "cannot list the fields of fresh documents: {}", surveys.error().message));
+      return;
+    }
+    std::ranges::for_each(*surveys, [&](const SurveyRuns::Reply& reply) { std::ranges::for_each(reply, add); });
+    done({});
+  });
+  for (std::size_t place = 0; const auto& [node_id, request] : requests) {
+    services.cluster->calls.call(node_id, request, all.place(place++));
+  }
+}
+
+void survey_index(const Services& services, const metastore::SnapshotPointer& snapshot, const splitindex::Query& filter,
+                  const AddFields& add, Callback<> done) {
+  const Join<> all(snapshot->splits->size() + 2,
                    [done = std::move(done)](const auto& outcomes) { done(all_values(outcomes)); });
   all.place(0)(catching([&]() -> Result<> {
-    for (const metastore::FreshRun& run : snapshot.runs) {
+    for (const metastore::FreshRun& run : snapshot->runs) {
       if (splitindex::may_match(filter, run.time_bounds)) {
-        add(*run.split);
+        add(fields_of(*run.split));
       }
     }
     return {};
   }));
-  for (std::size_t place = 1; const metastore::PublishedSplit& split : *snapshot.splits) {
+  survey_remote_runs(services, snapshot, filter, add, all.place(1));
+  for (std::size_t place = 2; const metastore::PublishedSplit& split : *snapshot->splits) {
     const Callback<> surveyed = all.place(place++);
     if (!splitindex::may_match(filter, split.time_bounds) || !metastore::tags_may_match(filter, split.tags)) {
       surveyed({});
       continue;
     }
     services.search.open(split, [add, surveyed](const Result<std::shared_ptr<const splitindex::Split>>& opened) {
-      surveyed(catching([&] { return opened.map([&](const auto& contents) { add(*contents); }); }));
+      surveyed(catching([&] { return opened.map([&](const auto& contents) { add(fields_of(*contents)); }); }));
     });
   }
 }
 
 }  // namespace
+
+void serve_field_surveys(const Services& services) {
+  if (services.cluster == nullptr) {
+    return;
+  }
+  services.cluster->calls.serve<SurveyRuns>(
+      [&pool = services.parsing](const cluster::Sender& sender, const SurveyRuns& request, const auto& done) {
+        pool.post([runs = pinned_runs(sender, request.pin, request.index), request, done] {
+          done(catching([&]() -> Result<SurveyRuns::Reply> {
+            SurveyRuns::Reply surveys;
+            for (const std::uint32_t number : request.runs) {
+              surveys.push_back(fields_of(*runs.at(number).split));
+            }
+            return surveys;
+          }));
+        });
+      });
+}
 
 void survey_fields(Call& call, const std::vector<NamedIndex>& indexes, const std::vector<splitindex::Query>& filters,
                    std::function<Result<>(const std::vector<FieldSurvey>&)> next) {
@@ -97,14 +156,13 @@ void survey_fields(Call& call, const std::vector<NamedIndex>& indexes, const std
       services.parsing.post([&services, findings, place, snapshot = pinned.targets[place].snapshot,
                              filter = filters.empty() ? splitindex::Query() : filters[place],
                              surveyed = all.place(place)] {
-        const auto add = [findings, place](const splitindex::Split& split) { findings->add(place, split); };
-        survey_index(services, *snapshot, filter, add, surveyed);
+        const auto add = [findings, place](const FieldSurvey& more) { findings->add(place, more); };
+        survey_index(services, snapshot, filter, add, surveyed);
       });
     }
     return Result<>();
   };
-  // The runs of other nodes cannot be opened from here, so those publish them.
-  search::Search pin{.targets = {}, .spec = search::search_for_nothing(), .freshness = search::Freshness::lasting};
+  search::Search pin{{}, search::search_for_nothing()};
   for (const NamedIndex& index : indexes) {
     pin.targets.push_back({index.name});
   }

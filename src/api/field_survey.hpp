@@ -18,6 +18,9 @@ namespace millrace::api {
 /// The types of the values at each path. A string counts as `keyword`.
 using FieldSurvey = std::map<std::string, std::set<mapping::Type>>;
 
+/// Lets the other nodes of a cluster, if there is one, survey this one's runs.
+void serve_field_surveys(const Services& services);
+
 /// Reads the splits' footers, and goes on with a survey of each index. Where there are `filters`, one for each index,
 /// it leaves out the splits that are known not to match.
 void survey_fields(Call& call, const std::vector<NamedIndex>& indexes, const std::vector<splitindex::Query>& filters,

@@ -9,7 +9,7 @@ constexpr std::string_view lease_prefix = "_nodes/";
 constexpr std::chrono::minutes kept_after_expiry{10};
 
 std::string key_of(const std::string& node_id) {
-  return fmt::format("{}{}.json", lease_prefix, node_id);
+  return std::string(lease_prefix) + node_id + ".json";
 }
 
 }  // namespace

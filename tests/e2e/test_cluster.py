@@ -246,7 +246,7 @@ def test_only_nodes_with_the_same_certificates_join(tmp_path, certificates):
         cluster.nodes[0].ingest("logs", [{"text": "x" * 900_000}] * 4)
         assert len(cluster.nodes[1].hits("logs")) == 4
         for name, options in {"foreign": ["--cluster-certificates", tmp_path / "other"], "plain": []}.items():
-            with Member(tmp_path / name, storage, *options) as stranger:
+            with Member(tmp_path / name, storage, *options, environment={"MILLRACE_LEASE": "1s"}) as stranger:
                 eventually(lambda: "node not reached" in stranger.log())
                 assert "node joined" not in stranger.log() and f"node joined node={name}" not in cluster.log()
 
@@ -281,6 +281,20 @@ def test_credentials_need_certificates_and_hold_for_a_relayed_scroll(tmp_path, c
         assert one.request("POST", "/logs/_doc?refresh=true", {}, owner).status == 201
         scroll = {"scroll_id": one.post("/logs/_search?scroll=1m", {}, owner)["_scroll_id"]}
         assert [two.request("POST", "/_search/scroll", scroll, who).status for who in (other, owner)] == [404, 200]
+
+
+def test_a_node_that_nobody_can_reach_is_known_to_all_before_it_is_ready(tmp_path):
+    storage, settings = f"file://{tmp_path}/shared", {"MILLRACE_LEASE": "3s"}
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        options = ["--cluster-advertise", f"127.0.0.1:{deaf.getsockname()[1]}"]
+        with Member(tmp_path / "a", storage, *options, environment=settings) as first:
+            first.ingest("logs", [{}])
+            assert first.count("logs") == 1
+            options[1] = options[1].replace("127.0.0.1", "localhost")
+            with Member(tmp_path / "b", storage, *options, environment=settings) as second:
+                second.ingest("logs", [{}], refresh=False)
+                assert first.count("logs") == 2
 
 
 def first_of_free_ports(count):

@@ -163,6 +163,7 @@ Result<> field_caps(Call& call) {
 }  // namespace
 
 void add_field_caps_route(Router& router) {
+  serve_field_surveys(router.services());
   router.elastic("GET POST", "_field_caps", Need::read, "List fields and their types", field_caps);
   router.elastic("GET POST", "{index}/_field_caps", Need::read, "List fields and their types", field_caps);
 }

@@ -6,6 +6,5 @@ test(
     'coding_test.cpp',
     'view_test.cpp',
     dependencies: [test_main, cluster],
-    override_options: 'optimization=1',
   ),
 )
