@@ -41,9 +41,8 @@ class Lanes {
   std::uint32_t mask_;
 };
 
-/// The test is a copy, so that the compiler knows that writing the bits leaves it alone.
 template <class Test>
-HWY_INLINE void match(const Packed& packed, std::uint64_t* bits, const Test test) {
+HWY_INLINE void match(const Packed& packed, std::uint64_t* bits, const Test& test) {
   const Lanes lanes(packed);
   const std::size_t groups = whole_groups(packed.count) / group_size;
   for (std::size_t group = 0; group < groups; ++group) {
@@ -79,48 +78,52 @@ struct IsMember {
   }
 };
 
-/// The same for a set that fits in so many vectors. Look-ups in up to four are faster than a gather.
-template <std::size_t Count>
-struct IsMemberOfFew {
-  static constexpr std::size_t capacity = Count * hn::MaxLanes(tag);
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
 
-  IsMemberOfFew(std::uint32_t base, std::span<const std::uint32_t> members) : base(base) {
-    std::ranges::copy(members, words.begin());
-  }
+/// AVX-512 looks 32 values up among 1,024 members in one instruction, for which this Highway has no name. A set that
+/// fits in the registers is tested several times as fast that way as by gathers.
+constexpr std::size_t words_per_table = 32;
+constexpr std::size_t most_tables = 8;
 
-  HWY_INLINE hn::Mask<Tag> operator()(Vector values) const {
-    values = hn::Add(values, hn::Set(tag, base));
-    const Vector index = hn::ShiftRight<5>(values);
-    const auto lane = hn::IndicesFromVec(tag, hn::And(index, hn::Set(tag, hn::Lanes(tag) - 1)));
-    const Vector word = look_up<Count>(0, index, lane);
-    return hn::TestBit(hn::Shr(word, hn::And(values, hn::Set(tag, 31))), hn::Set(tag, 1));
-  }
-
-  template <std::size_t Vectors, class Indices>
-  [[nodiscard]] HWY_INLINE Vector look_up(std::size_t first, Vector index, Indices lane) const {
-    if constexpr (Vectors == 1) {
-      return hn::TableLookupLanes(hn::LoadU(tag, words.data() + first), lane);
-    } else {
-      const std::size_t half = Vectors / 2 * hn::Lanes(tag);
-      return hn::IfThenElse(hn::TestBit(index, hn::Set(tag, half)), look_up<Vectors / 2>(first + half, index, lane),
-                            look_up<Vectors / 2>(first, index, lane));
-    }
-  }
-
-  std::uint32_t base;
-  std::array<std::uint32_t, capacity> words{};
-};
-
-template <std::size_t Count>
-void match_members_in(const Packed& packed, std::span<const std::uint32_t> members, std::uint64_t* bits) {
-  if constexpr (Count > 4) {
-    match(packed, bits, IsMember{packed.base, members});
-  } else if (members.size() <= Count * hn::Lanes(tag)) {
-    match(packed, bits, IsMemberOfFew<Count>(packed.base, members));
+/// Gives the 16 members around each of 32 values, from so many tables.
+template <std::size_t Tables>
+HWY_INLINE __m512i look_up(const std::uint32_t* words, __m512i places) {
+  if constexpr (Tables == 1) {
+    return _mm512_permutex2var_epi16(_mm512_loadu_si512(words), places, _mm512_loadu_si512(words + group_size));
   } else {
-    match_members_in<2 * Count>(packed, members, bits);
+    constexpr std::size_t half = Tables / 2 * words_per_table;
+    return _mm512_mask_blend_epi16(_mm512_test_epi16_mask(places, _mm512_set1_epi16(2 * half)),
+                                   look_up<Tables / 2>(words, places), look_up<Tables / 2>(words + half, places));
   }
 }
+
+/// Takes two groups at a time, one in each half of the lanes.
+template <std::size_t Tables>
+void match_few_members(const Packed& packed, std::span<const std::uint32_t> members, std::uint64_t* bits) {
+  if constexpr (Tables < most_tables) {
+    if (members.size() > Tables * words_per_table) {
+      match_few_members<2 * Tables>(packed, members, bits);
+      return;
+    }
+  }
+  std::array<std::uint32_t, Tables * words_per_table> words{};
+  std::ranges::copy(members, words.begin());
+  const Lanes lanes(packed);
+  const __m512i base = _mm512_set1_epi16(static_cast<std::int16_t>(packed.base));
+  const std::size_t groups = whole_groups(packed.count) / group_size;
+  for (std::size_t first = 0; first < groups; first += 2) {
+    const std::size_t second = std::min(first + 1, groups - 1);
+    const Vector both = hn::Or(lanes.load(first, 0), hn::ShiftLeft<16>(lanes.load(second, 0)));
+    const __m512i values = _mm512_add_epi16(both.raw, base);
+    const __m512i around = look_up<Tables>(words.data(), _mm512_srli_epi16(values, 4));
+    const Vector found{_mm512_srlv_epi16(around, _mm512_and_si512(values, _mm512_set1_epi16(15)))};
+    auto* const out = reinterpret_cast<std::uint8_t*>(bits);
+    hn::StoreMaskBits(tag, hn::TestBit(found, hn::Set(tag, 1)), out + (2 * first));
+    hn::StoreMaskBits(tag, hn::TestBit(found, hn::Set(tag, 1 << 16)), out + (2 * second));
+  }
+}
+
+#endif
 
 HWY_INLINE void pack_group(const std::uint32_t* values, std::uint32_t base, std::size_t bit, std::uint32_t* words) {
   const int shift = static_cast<int>(bit % 32);
@@ -159,7 +162,13 @@ void match_range(const Packed& packed, std::uint32_t least, std::uint32_t greate
 }
 
 void match_members(const Packed& packed, std::span<const std::uint32_t> members, std::uint64_t* bits) {
-  match_members_in<1>(packed, members, bits);
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+  if (members.size() <= most_tables * words_per_table && packed.width <= 16) {
+    match_few_members<1>(packed, members, bits);
+    return;
+  }
+#endif
+  match(packed, bits, IsMember{packed.base, members});
 }
 
 }  // namespace millrace::splitindex::simd::HWY_NAMESPACE
