@@ -28,7 +28,7 @@ class IsNear final : public TextCondition {
   }
 
  private:
-  /// A dictionary of more templates than this has several pages, and so a word index.
+  /// With more templates than this, reading them all costs more than it spares.
   static constexpr std::uint32_t most_templates_judged = 20'000;
 
   EntrySelection select_entries(ColumnReader& strings) {
@@ -42,16 +42,23 @@ class IsNear final : public TextCondition {
         return fixed > fuzzy_.text.size() + fuzzy_.max_edits ? Verdict::none : Verdict::some;
       });
     }
-    if (is_templated && dictionary.size() > most_templates_judged) {
-      return select_by_words(strings, test_.prefix(), true, [&](std::string_view word) { return test_.matches(word); });
+    if (!is_templated || strings.word_index().size() == 0) {
+      return judge_entries(strings, dictionary.all(), *this,
+                           [&](std::string_view entry) { return matches(entry) ? Verdict::all : judge_slots(entry); });
     }
-    return judge_entries(strings, dictionary.all(), *this, [&](std::string_view entry) {
-      if (matches(entry)) {
-        return Verdict::all;
-      }
-      const SlotAlphabet slots(entry);
-      return misfits([&](char character) { return slots.holds(character); }) ? Verdict::none : Verdict::some;
-    });
+    EntrySelection selection =
+        select_by_words(strings, test_.prefix(), true, [&](std::string_view word) { return test_.matches(word); });
+    if (dictionary.size() <= most_templates_judged) {
+      selection.possible.keep(judge_entries(strings, dictionary.all(), *this, [&](std::string_view entry) {
+                                return judge_slots(entry);
+                              }).possible);
+    }
+    return selection;
+  }
+
+  [[nodiscard]] Verdict judge_slots(std::string_view line_template) const {
+    const SlotAlphabet slots(line_template);
+    return misfits([&](char character) { return slots.holds(character); }) ? Verdict::none : Verdict::some;
   }
 
   /// Pieces of the word, of which a variable that matches holds one: an edit spoils at most one, since a character is
