@@ -5,7 +5,7 @@ otlp = declare_dependency(
     'json_logs.cpp',
     'protobuf_logs.cpp',
     'replies.cpp',
-    dependencies: [query, dependency('protobuf'), dependency('simdjson')],
+    dependencies: [query, protobuf, dependency('simdjson')],
   ),
   dependencies: query,
 )

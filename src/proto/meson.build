@@ -1,4 +1,4 @@
-protobuf = dependency('protobuf-lite')
+protobuf = dependency('protobuf')
 protoc = find_program('protoc')
 
 cluster_messages = custom_target(

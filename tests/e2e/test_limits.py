@@ -131,7 +131,7 @@ def test_a_scroll_past_the_limit_waits_for_another_to_close(node):
     node.ingest("logs", [{"n": 1}])
     scrolls = [node.post("/logs/_search?scroll=1h", {})["_scroll_id"] for _ in range(500)]
     reply = node.request("POST", "/logs/_search?scroll=1h", {})
-    assert reply.status == 503 and b"limit of 500" in reply.body
+    assert reply.status == 429 and b"limit of 500" in reply.body
     assert node.request("DELETE", "/_search/scroll", {"scroll_id": scrolls[0]}).status == 200
     node.post("/logs/_search?scroll=1h", {})
 
@@ -147,3 +147,7 @@ def test_a_template_past_the_limit_is_refused(tmp_path):
 def test_no_index_name_leads_out_of_its_folder(node, name):
     assert verdict(node.request("POST", "/_bulk", bulk_body(name, [{}])))[0] == 400
     assert not list(node.data.parent.rglob("index.json"))
+
+
+def test_a_scroll_is_kept_for_a_day_at_most(logs):
+    assert [logs.request("POST", f"/logs/_search?scroll={hours}h", {}).status for hours in (24, 25)] == [200, 400]

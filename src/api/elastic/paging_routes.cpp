@@ -147,9 +147,13 @@ Result<> open_point_in_time(Call& call, SearchContexts& contexts) {
   search.freshness = search::Freshness::lasting;
   search.abandoned = call.request.abandoned;
   auto reply = [&call, &contexts, keep_alive](const SearchResult& result) -> Result<> {
-    const std::string id = TRY(contexts.open(call.caller(), {result.targets}, keep_alive));
+    const ContextId id = contexts.open(call.caller(), {result.targets}, keep_alive);
+    if (!id) {
+      call.refuse(id.error());
+      return {};
+    }
     return call.reply_with([&](JsonWriter& json) {
-      json.member(as_opensearch ? "pit_id" : "id", id);
+      json.member(as_opensearch ? "pit_id" : "id", *id);
       write_shards(json, result.targets);
       if (as_opensearch) {
         json.member("creation_time", absl::ToUnixMillis(absl::FromChrono(call.services.clock.now())));
@@ -162,8 +166,8 @@ Result<> open_point_in_time(Call& call, SearchContexts& contexts) {
 
 }  // namespace
 
-Result<std::string> open_scroll(SearchContexts& contexts, const access::Caller& owner, const Answer& first,
-                                bool allow_partial_results, Duration keep_alive) {
+ContextId open_scroll(SearchContexts& contexts, const access::Caller& owner, const Answer& first,
+                      bool allow_partial_results, Duration keep_alive) {
   auto view = std::make_shared<query::elastic::SearchView>(*first.view);
   view->aggregations = {};
   const Scroll start{std::move(view), hits_alone(*first.spec), first.result.match_count, allow_partial_results};

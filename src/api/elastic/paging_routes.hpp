@@ -11,7 +11,7 @@ namespace millrace::api::elastic {
 void add_paging_routes(Router& router, const std::shared_ptr<SearchContexts>& contexts);
 
 /// Opens a scroll whose first page is `first`, and gives its id.
-Result<std::string> open_scroll(SearchContexts& contexts, const access::Caller& owner, const Answer& first,
-                                bool allow_partial_results, Duration keep_alive);
+ContextId open_scroll(SearchContexts& contexts, const access::Caller& owner, const Answer& first,
+                      bool allow_partial_results, Duration keep_alive);
 
 }  // namespace millrace::api::elastic

@@ -7,7 +7,7 @@
 
 namespace millrace::api::elastic {
 
-Result<std::string> SearchContexts::open(const access::Caller& owner, SearchContext context, Duration keep_alive) {
+ContextId SearchContexts::open(const access::Caller& owner, SearchContext context, Duration keep_alive) {
   const Time now = services_.clock.now();
   auto hold = std::make_shared<metastore::SnapshotHold>();
   std::ranges::transform(context.targets, std::back_inserter(hold->indexes), &search::Target::name);
@@ -18,8 +18,9 @@ Result<std::string> SearchContexts::open(const access::Caller& owner, SearchCont
   close_expired();
   const std::scoped_lock lock(mutex_);
   if (entries_.size() == max_search_contexts) {
-    return fail(ErrorKind::unavailable, "the limit of {} open scrolls and points in time is reached",
-                max_search_contexts);
+    return tl::unexpected(
+        Refusal(429, "too_many_scroll_contexts_exception",
+                fmt::format("the limit of {} open scrolls and points in time is reached", max_search_contexts)));
   }
   services_.catalog.holds.add(hold);
   entries_.emplace(id, Entry{owner.name, std::move(context), keep_alive, std::move(hold)});

@@ -32,13 +32,15 @@ struct SearchContext {
   std::optional<Scroll> scroll{};
 };
 
+using ContextId = tl::expected<std::string, Refusal>;
+
 /// The open scrolls and points in time of a node. Each exists only for the caller who opened it. Thread-safe.
 class SearchContexts {
  public:
   explicit SearchContexts(const Services& services) : services_(services) {}
 
-  /// Gives an id that cannot be guessed. Fails as `unavailable` if `max_search_contexts` are open.
-  Result<std::string> open(const access::Caller& owner, SearchContext context, Duration keep_alive);
+  /// Gives an id that cannot be guessed. It is refused if `max_search_contexts` are open.
+  ContextId open(const access::Caller& owner, SearchContext context, Duration keep_alive);
 
   /// Keeps it for at least `keep_alive` more, or for as long as was last asked. Nothing if it has gone.
   std::optional<SearchContext> find(const access::Caller& owner, const std::string& id,

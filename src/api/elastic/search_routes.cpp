@@ -123,9 +123,14 @@ Result<> search(Call& call, SearchContexts& contexts) {
   }
   order->freshness = scroll ? search::Freshness::lasting : search::Freshness::searchable;
   auto reply = [&call, &contexts, sent, scroll, partial = order->allow_partial_results](const Answer& first) {
+    const ContextId id = scroll ? open_scroll(contexts, call.caller(), first, partial, *scroll) : ContextId();
+    if (!id) {
+      call.refuse(id.error());
+      return Result<>();
+    }
     return call.reply_with([&](JsonWriter& json) -> Result<> {
       if (scroll) {
-        json.member("_scroll_id", TRY(open_scroll(contexts, call.caller(), first, partial, *scroll)));
+        json.member("_scroll_id", *id);
       }
       return write_answer(json, call, *sent, first);
     });
