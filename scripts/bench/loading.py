@@ -5,8 +5,10 @@ from __future__ import annotations
 import json
 import os
 import pickle
+import subprocess
 import threading
 import time
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from hashlib import sha256
@@ -17,6 +19,7 @@ from engines import Busy, Connection, Engine
 from queries import Document
 
 BULK_BYTES = 4 << 20
+LANES = 3
 
 
 @dataclass
@@ -60,16 +63,21 @@ def heap_mb(engine: Engine) -> float:
     return int(Path(f"/proc/{engine.process.pid}/status").read_text().split("RssAnon:")[1].split()[0]) / 1024
 
 
+def wants_cpu(engine: Engine) -> bool:
+    states = subprocess.run(["ps", "-Lo", "state=", str(engine.process.pid)], capture_output=True, check=True)
+    return b"R" in states.stdout
+
+
 def settle(engine: Engine) -> None:
-    """Waits until background merges have been quiet for three seconds."""
+    """Waits until background merges have been quiet for three seconds, and not just kept waiting by other programs."""
     for _ in range(200):
         before = cpu_seconds(engine)
         time.sleep(3)
-        if cpu_seconds(engine) - before < 0.15:
+        if cpu_seconds(engine) - before < 0.15 and not wants_cpu(engine):
             return
 
 
-def post_bulks(engine: Engine, bulks: list[bytes]) -> None:
+def post_bulks(engine: Engine, bulks: Iterable[bytes]) -> None:
     connection = Connection(engine.port)
     for bulk in bulks:
         for _ in range(600):
@@ -81,6 +89,10 @@ def post_bulks(engine: Engine, bulks: list[bytes]) -> None:
 
 
 def load(engine: Engine, corpus: Corpus) -> list[float]:
+    return load_lanes(engine, [corpus.bulks[lane::LANES] for lane in range(LANES)], corpus.size)
+
+
+def load_lanes(engine: Engine, lanes: Sequence[Iterable[bytes]], size: int) -> list[float]:
     """Wall time until all is searchable; CPU and memory until it is flushed and merging has stopped."""
     peak, done = [0.0], threading.Event()
 
@@ -90,11 +102,11 @@ def load(engine: Engine, corpus: Corpus) -> list[float]:
 
     threading.Thread(target=watch, daemon=True).start()
     cpu, began = cpu_seconds(engine), time.perf_counter()
-    with ThreadPoolExecutor(3) as pool:
-        list(pool.map(post_bulks, [engine] * 3, (corpus.bulks[lane::3] for lane in range(3))))
+    with ThreadPoolExecutor(len(lanes)) as pool:
+        list(pool.map(post_bulks, [engine] * len(lanes), lanes))
     engine.refresh()
     wall = time.perf_counter() - began
     engine.flush()
     settle(engine)
     done.set()
-    return [wall / corpus.size * 1e9, (cpu_seconds(engine) - cpu) / corpus.size * 1e9, peak[0]]
+    return [wall / size * 1e9, (cpu_seconds(engine) - cpu) / size * 1e9, peak[0]]
