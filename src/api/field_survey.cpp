@@ -48,7 +48,7 @@ Type type_of(const splitindex::SplitContents& contents, const splitindex::Footer
 FieldSurvey fields_of(const splitindex::Split& split) {
   FieldSurvey survey;
   for (const auto& column : split.contents().columns_between("", splitindex::internal_prefix)) {
-    survey[std::string(column.name.path)].insert(type_of(split.contents(), column));
+    survey[std::string(splitindex::owner_of(column.name.path))].insert(type_of(split.contents(), column));
   }
   return survey;
 }
@@ -66,8 +66,12 @@ struct SurveyRuns {
 struct Findings {
   void add(std::size_t index, const FieldSurvey& more) {
     const std::scoped_lock lock(mutex);
-    for (const auto& [path, types] : more) {
-      surveys[index][path].insert(types.begin(), types.end());
+    for (const auto& [path, found] : more) {
+      std::set<Type>& types = surveys[index][path];
+      types.insert(found.begin(), found.end());
+      if (types.contains(Type::f64)) {
+        types.erase(Type::i64);  // As it would be once the splits were merged.
+      }
     }
   }
 

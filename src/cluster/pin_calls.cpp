@@ -53,9 +53,10 @@ void serve_pins(Calls& calls, std::string node_id, LocalWrites& writes, const me
       done(PinRuns::Reply());
       return;
     }
-    const Join<> all(request.revisions.size(), [&node_id, &catalog, request, kept = sender.kept, done](auto flushed) {
-      done(pin_here(node_id, catalog, request, flushed, *kept));
-    });
+    const Join<> all(request.revisions.size(),
+                     [&node_id, &catalog, request, kept = sender.kept, done](const auto& flushed) {
+                       done(pin_here(node_id, catalog, request, flushed, *kept));
+                     });
     for (std::size_t place = 0; const auto& [index, revision] : request.revisions) {
       const Callback<> flushed = all.place(place++);
       request.publishes ? writes.flush(index, flushed) : flushed({});

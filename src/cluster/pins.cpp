@@ -52,14 +52,14 @@ class Pins::Pinning : public std::enable_shared_from_this<Pinning> {
     std::ranges::copy_if(open_, std::back_inserter(doubted),
                          [this](const std::string& index) { return owner_.is_in_doubt(index, *view_); });
     const Join<> all(doubted.size(), then(&Pinning::ask_holders));
-    for (std::size_t place = 0; place < doubted.size(); ++place) {
-      auto read = [self = shared_from_this(), index = doubted[place], done = all.place(place)](auto metadata) {
+    for (std::size_t place = 0; const std::string& index : doubted) {
+      auto read = [self = shared_from_this(), index, done = all.place(place++)](const auto& metadata) {
         if (metadata) {
           self->owner_.mark_read(index, *self->view_);
         }
         done(metadata || metadata.error().kind == ErrorKind::not_found ? Result<>() : fail(metadata.error()));
       };
-      owner_.writes_.commit(doubted[place], metastore::Read{}, std::move(read));
+      owner_.writes_.commit(index, metastore::Read{}, std::move(read));
     }
   }
 

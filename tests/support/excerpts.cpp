@@ -17,6 +17,7 @@ struct Group {
 Result<> widen(const SearchSpec& spec, TermsDemand& demand, std::vector<Group>& groups) {
   for (int round = 0;; ++round) {
     std::vector<Leaders> leaders;
+    leaders.reserve(groups.size());
     for (Group& group : groups) {
       leaders.emplace_back(TRY(make_excerpt(spec, group.leaves, demand, group.rows)));
     }
