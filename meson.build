@@ -13,7 +13,7 @@ splitindex = subproject('splitindex').get_variable('splitindex')
 subdir('src')
 subdir('actors')
 
-executable('millrace', dependencies: [program, cpp.find_library('mimalloc')], install: true)
+executable('millrace', dependencies: [program, allocator], install: true)
 
 manual = get_option('datadir') / 'doc/millrace'
 install_data('README.md', 'CHANGELOG.md', install_dir: manual)

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Sourced by run, test and lint: installs the Debian packages that are missing and configures build/.
+# Sourced by run, test, fuzz and lint: installs the Debian packages that are missing and configures build/.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
@@ -76,6 +76,26 @@ configure() {
   if [[ ! -f $root/build/build.ninja ]]; then
     CXX="ccache ${CXX:-g++}" CXX_LD=mold meson setup "$root/build" "$root"
   fi
+}
+
+# usage: build_sanitized address|thread NINJA_TARGET...
+# Builds in build/address, with ASan, UBSan and libFuzzer's coverage, or in build/thread, with TSan.
+build_sanitized() {
+  local tree=$root/build/$1 sanitizers=$1
+  # Debian's libraries have the symbol names of GCC 12, which Clang gave up in version 18.
+  local flags="-g1 -fclang-abi-compat=17"
+  if [[ $1 == address ]]; then
+    sanitizers+=,undefined
+    flags+=" -fno-sanitize-recover=all -fsanitize=fuzzer-no-link"
+    flags+=" -fsanitize-ignorelist=$root/tests/support/sanitizer_exceptions.txt"
+  fi
+  shift
+  install_missing clang-19 libclang-rt-19-dev llvm-19
+  if [[ ! -f $tree/build.ninja ]]; then
+    CXX="ccache clang++-19" CXX_LD=mold meson setup "$tree" "$root" \
+      -Db_sanitize="$sanitizers" -Db_lundef=false -Doptimization=0 -Ddebug=false -Dcpp_args="$flags"
+  fi
+  ninja -C "$tree" -j "${JOBS:-$(nproc)}" "$@"
 }
 
 # Takes Ninja targets. JOBS limits how many compilers run at once.

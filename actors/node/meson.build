@@ -9,8 +9,14 @@ node_actors = declare_dependency(
   dependencies: indexing_actors,
 )
 
+if get_option('b_sanitize') == 'none'
+  allocator = declare_dependency(sources: files('allocator.cpp'), dependencies: cpp.find_library('mimalloc'))
+else
+  allocator = declare_dependency(sources: files('sanitizer_allocator.cpp'))
+endif
+
 program = declare_dependency(
-  sources: files('allocator.cpp', 'main.cpp', 'run_node.cpp'),
+  sources: files('main.cpp', 'run_node.cpp'),
   compile_args: '-DMILLRACE_VERSION="@0@"'.format(meson.project_version()),
   dependencies: [node_actors, cluster_actors, search_actors, source_actors, api, cli, ui],
 )

@@ -1,3 +1,6 @@
+# RapidJSON 1.1 has a member that cannot compile. Nothing calls it, but Clang 19 looks unless it is told to wait.
+lenient = cpp.get_id() == 'clang' ? ['-fdelayed-template-parsing', '-Wno-delayed-template-parsing-in-cxx20'] : []
+
 metastore = declare_dependency(
   link_with: static_library(
     'metastore',
@@ -13,6 +16,7 @@ metastore = declare_dependency(
     'snapshot_holds.cpp',
     'spare.cpp',
     'tags.cpp',
+    cpp_args: lenient,
     dependencies: [mapping, storage, dependency('RapidJSON')],
   ),
   dependencies: [mapping, storage],
