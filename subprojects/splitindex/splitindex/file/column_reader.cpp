@@ -12,12 +12,19 @@ std::string_view FilterPage::part_of(const BlockEntry& entry) const {
 
 void ColumnReader::load_block(const BlockEntry& entry) {
   block_ = loader_.load<Block>(entry.page, head_, entry);
+  // The cache knows a page by its offset alone, so this one may have been decoded for another entry.
+  expect_intact(block_->size() == entry.value_count && block_->rows.empty() == entry.is_dense() &&
+                    (type() != ColumnType::string || block_->greatest_offset < head_.dictionary.size()),
+                "a block does not fit its entry");
+  expect_intact(entry.is_dense() || block_->rows.back() < loader_.contents().layout().rows_in(entry.block),
+                "a block's rows are out of range");
   block_entry_ = &entry;
 }
 
 const StringsPage& ColumnReader::variables(const StringsEntry& entry) {
   if (&entry != variables_entry_) {
     variables_ = loader_.load<StringsPage>(entry.page, entry.count);
+    expect_intact(variables_->size() == entry.count, "a page has the wrong number of strings");
     variables_entry_ = &entry;
   }
   return *variables_;

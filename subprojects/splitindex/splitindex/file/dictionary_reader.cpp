@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "splitindex/failure.hpp"
+
 namespace millrace::splitindex {
 namespace {
 
@@ -39,6 +41,7 @@ void DictionaryReader::turn_to(std::size_t page) {
       wish(all());
     }
     current_ = loader_.load<StringsPage>(entry.page, entry.count);
+    expect_intact(current_->size() == entry.count, "a page has the wrong number of strings");
     if (kept_bytes_ < most_kept_bytes) {
       kept_[page] = current_;
       kept_bytes_ += current_->memory_bytes();
