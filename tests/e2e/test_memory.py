@@ -1,11 +1,14 @@
 """A node keeps to its budget: a heavy search fails alone, and what a burst took is given back."""
 
+import os
 import re
 from pathlib import Path
 
 import pytest
 
 from node import Node, bulk_body, eventually, run_program
+
+pytestmark = pytest.mark.skipif("MILLRACE_SANITIZED" in os.environ, reason="the heap is not counted under a sanitizer")
 
 
 def resident_bytes(node, measure="RssAnon"):
