@@ -9,10 +9,11 @@ node_actors = declare_dependency(
   dependencies: indexing_actors,
 )
 
+sanitizer_allocator = static_library('sanitizer_allocator', 'sanitizer_allocator.cpp', include_directories: '../..')
 if get_option('b_sanitize') == 'none'
   allocator = declare_dependency(sources: files('allocator.cpp'), dependencies: cpp.find_library('mimalloc'))
 else
-  allocator = declare_dependency(sources: files('sanitizer_allocator.cpp'))
+  allocator = declare_dependency(link_with: sanitizer_allocator)
 endif
 
 program = declare_dependency(

@@ -75,6 +75,7 @@ bool read_split(std::string_view input) {
 std::vector<splitindex::DocumentBatch> sample_batches() {
   std::vector<std::string> documents = sample_documents();
   std::vector<splitindex::DocumentBatch> batches;
+  batches.reserve(documents.size() + 2);
   for (const std::string& document : documents) {
     batches.push_back(batch_of({&document, 1}));
   }

@@ -51,6 +51,7 @@ bool read_query_dsl(std::string_view body) {
 
 std::vector<std::string> search_bodies() {
   std::vector<std::string> bodies = sample_searches();
+  // NOLINTBEGIN(bugprone-suspicious-missing-comma): a long body takes two lines.
   bodies.insert(
       bodies.end(),
       {R"({"query":{"multi_match":{"query":"user le","fields":["m^2","k*"],"type":"phrase_prefix"}},"from":1})",
@@ -64,6 +65,7 @@ std::vector<std::string> search_bodies() {
        R"("b":{"bucket_script":{"buckets_path":{"c":"_count"},"script":"(params.c + 1) * 2"}}}}}})",
        R"({"aggs":{"d":{"date_histogram":{"field":"t","calendar_interval":"1M","time_zone":"Europe/Paris",)"
        R"("extended_bounds":{"min":"now-1y","max":"now"}}}}})"});
+  // NOLINTEND(bugprone-suspicious-missing-comma)
   return bodies;
 }
 
