@@ -7,8 +7,9 @@ import signal
 import socket
 import subprocess
 import time
-from contextlib import closing
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
+from itertools import cycle, islice
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -25,9 +26,19 @@ def eventually(condition):
     return result
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+# Below the ports that the system gives to outgoing connections, one of which could take a port before its server does.
+PORTS = cycle(range(10_000 + os.getpid() % 20 * 1_000, 32_000))
+
+
+def free_port(count=1):
+    """The first of so many in a row."""
+    for _ in range(1_000):
+        ports = list(islice(PORTS, count))
+        with suppress(OSError), ExitStack() as probes:
+            for port in range(ports[0], ports[0] + count):
+                probes.enter_context(socket.create_server(("127.0.0.1", port)))
+            return ports[0]
+    raise OSError("no port is free")
 
 
 def run_program(*arguments, environment=None, piped=""):

@@ -6,7 +6,6 @@ import re
 import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, suppress
 
 import pytest
 
@@ -297,18 +296,9 @@ def test_a_node_that_nobody_can_reach_is_known_to_all_before_it_is_ready(tmp_pat
                 assert first.count("logs") == 2
 
 
-def first_of_free_ports(count):
-    """Below those that the system hands out."""
-    for first in range(20_000, 30_000, 10):
-        with suppress(OSError), ExitStack() as stack:
-            for port in range(first, first + count):
-                stack.enter_context(socket.create_server(("127.0.0.1", port)))
-            return first
-
-
 def test_one_command_starts_three_nodes_on_minio(tmp_path):
     installed("minio/bin/minio")
-    first, client = first_of_free_ports(7), Node(tmp_path)
+    first, client = free_port(7), Node(tmp_path)
     with subprocess.Popen([ROOT / "scripts/cluster", str(first)], stdout=subprocess.PIPE, text=True) as script:
         try:
             assert [script.stdout.readline().split()[0] for _ in range(4)] == ["node-1", "node-2", "node-3", "Try:"]
@@ -318,4 +308,5 @@ def test_one_command_starts_three_nodes_on_minio(tmp_path):
             assert client.sources("logs") == [{"n": 1}]
         finally:
             script.terminate()
-    assert first_of_free_ports(7) == first
+    for port in range(first, first + 7):
+        socket.create_server(("127.0.0.1", port)).close()
