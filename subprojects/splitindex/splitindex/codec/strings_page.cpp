@@ -92,6 +92,30 @@ StringsPage::StringsPage(std::string_view page, std::uint32_t count) {
   }
 }
 
+bool StringsPage::lacks_a_pair_of(std::string_view needle) const {
+  constexpr unsigned no_letter = 26;
+  const auto number_of = [](char byte) {
+    return std::min<unsigned>(static_cast<std::uint8_t>((byte | 0x20) - 'a'), +no_letter);
+  };
+  if (!was_searched_.load(std::memory_order_relaxed)) {
+    was_searched_ = true;
+    return false;
+  }
+  std::call_once(pairs_noted_, [&] {
+    std::array<bool, 32 * 32> seen{};
+    for (unsigned last = no_letter; const char byte : bytes()) {
+      const unsigned number = number_of(byte);
+      seen[(last * 32) + number] = true;
+      last = number;
+    }
+    for (std::size_t pair = 0; pair < followers_.size() * 32; ++pair) {
+      followers_[pair / 32] |= (seen[pair] ? 1U : 0U) << pair % 32;
+    }
+  });
+  const auto is_absent = [&](char one, char next) { return (followers_[number_of(one)] >> number_of(next) & 1) == 0; };
+  return std::ranges::adjacent_find(needle, is_absent) != needle.end();
+}
+
 std::uint32_t StringsPage::lower_bound(std::string_view text) const {
   const auto is_less = [&](const std::uint32_t& start) { return (*this)[&start - starts_.data()] < text; };
   return static_cast<std::uint32_t>(std::partition_point(starts_.begin(), starts_.end() - 1, is_less) -

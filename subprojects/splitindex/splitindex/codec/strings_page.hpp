@@ -4,7 +4,10 @@
 // start of the one before, and a blob of the bytes that they do not share.
 
 #include <algorithm>
+#include <array>
+#include <atomic>
 #include <cstdint>
+#include <mutex>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -56,6 +59,9 @@ class StringsPage {
   /// Calls `visit` with the index of each string that holds `needle`, which is not empty.
   template <class Visit>
   void for_each_holding(std::string_view needle, simd::Case letter_case, Visit visit) const {
+    if (lacks_a_pair_of(needle)) {
+      return;
+    }
     auto next_start = starts_.begin();
     for (std::size_t from = 0;;) {
       const std::size_t found = simd::find(bytes().substr(from), needle, letter_case);
@@ -74,8 +80,15 @@ class StringsPage {
   }
 
  private:
+  /// Whether two letters that follow each other in the needle never do in the page, in any case. Variables are mostly
+  /// numbers, so that often spares a scan. The pairs are noted once a page turns out to be searched more than once.
+  [[nodiscard]] bool lacks_a_pair_of(std::string_view needle) const;
+
   ByteBuffer bytes_;
   std::vector<std::uint32_t> starts_;
+  mutable std::atomic<bool> was_searched_ = false;
+  mutable std::once_flag pairs_noted_;
+  mutable std::array<std::uint32_t, 27> followers_{};  ///< For each letter, and then all else, a bit for each.
 };
 
 }  // namespace millrace::splitindex

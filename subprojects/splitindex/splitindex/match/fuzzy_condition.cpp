@@ -48,7 +48,7 @@ class IsNear final : public TextCondition {
     }
     EntrySelection selection =
         select_by_words(strings, test_.prefix(), true, [&](std::string_view word) { return test_.matches(word); });
-    if (dictionary.size() <= most_templates_judged) {
+    if (dictionary.size() <= most_templates_judged && pieces_of_variables().empty()) {
       selection.possible.keep(judge_entries(strings, dictionary.all(), *this, [&](std::string_view entry) {
                                 return judge_slots(entry);
                               }).possible);

@@ -76,10 +76,15 @@ class StringMatcher final : public ColumnMatcher {
 
   void confirm(const BlockEntry& entry, const RowSet& rows, std::span<std::uint64_t> bits) {
     const Block& block = column_.block(entry);
-    candidates_.resize(bits.size());
-    possible_.match(block, candidates_);
+    auto candidates = [&, are_known = false]() mutable {
+      if (!std::exchange(are_known, true)) {
+        candidates_.resize(bits.size());
+        possible_.match(block, candidates_);
+      }
+      return candidates_.data();
+    };
     const auto try_value = [&](std::uint32_t index) {
-      if (!has_bit(candidates_.data(), index) || !rows.has(block.row_of(index))) {
+      if (!has_bit(candidates(), index) || !rows.has(block.row_of(index))) {
         return;
       }
       if (column_.loader().has_missed()) {
@@ -93,7 +98,7 @@ class StringMatcher final : public ColumnMatcher {
       }
     };
     if (needles_.empty()) {
-      for_each_bit(candidates_.data(), block.size(), try_value);
+      for_each_bit(candidates(), block.size(), try_value);
       return;
     }
     for (const StringsEntry& page : entry.variables) {
