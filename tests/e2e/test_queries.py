@@ -266,3 +266,13 @@ def test_boosts_add_up_and_filters_do_not_score(logs):
     assert scores(logs, {"dis_max": {"queries": [worth(2, 1), worth(4, 1)], "tie_breaker": 0.5}}) == [(1, 5)]
     assert scores(logs, {"bool": {"filter": {"match": {"message": "login"}}}}) == [(2, 0)]
     assert scores(logs, {"query_string": {"query": "n:1^3 n:0"}}) == [(1, 3), (0, 1)]
+
+
+@pytest.mark.parametrize("word", ["tx", "tox", "thex", "whilex"])
+def test_a_fuzzy_word_finds_each_variable_that_is_one_digit_from_it(node, word):
+    near = {f"{word[:at]}7{word[at + skipped:]}" for at in range(len(word) + 1) for skipped in (0, 1)}
+    variables = [*near, *(variable.upper() for variable in near), f"7{word}7", *(f"user{n}z" for n in range(20_000))]
+    node.ingest("logs", [{"message": f"Saw {variable} in {n} ms"} for n, variable in enumerate(variables)])
+    node.post("/logs/_flush")
+    for _ in range(3):  # Pages learn from being searched.
+        assert node.count("logs", {"match": {"message": {"query": word, "fuzziness": 1}}}) == 2 * len(near)

@@ -1,3 +1,5 @@
+#include <absl/strings/ascii.h>
+
 #include "splitindex/document/date_text.hpp"
 #include "splitindex/match/dictionary_search.hpp"
 #include "splitindex/match/text_condition.hpp"
@@ -64,15 +66,33 @@ class IsNear final : public TextCondition {
   /// Pieces of the word, of which a variable that matches holds one: an edit spoils at most one, since a character is
   /// left out between each two. There are none if the variable could be stored as a number.
   [[nodiscard]] std::vector<std::string> pieces_of_variables() const {
-    const std::size_t count = fuzzy_.max_edits + 1;
-    const std::size_t stride = (fuzzy_.text.size() + 1) / count;
+    const std::string& text = fuzzy_.text;
     const bool is_spelled = misfits([](char character) { return !is_stored_as_spelled({&character, 1}); });
+    if (!by_word_ || !is_spelled || !std::ranges::all_of(text, is_ascii)) {
+      return {};
+    }
+    if (fuzzy_.max_edits == 1 && std::ranges::none_of(text, absl::ascii_isdigit)) {
+      return halves_around_a_digit();
+    }
+    const std::size_t count = fuzzy_.max_edits + 1;
+    const std::size_t stride = (text.size() + 1) / count;
     std::vector<std::string> pieces;
-    while (by_word_ && is_spelled && stride > 1 && std::ranges::all_of(fuzzy_.text, is_ascii) &&
-           pieces.size() < count) {
-      pieces.push_back(fuzzy_.text.substr(pieces.size() * stride, stride - 1));
+    while (stride > 1 && pieces.size() < count) {
+      pieces.push_back(text.substr(pieces.size() * stride, stride - 1));
     }
     return pieces;
+  }
+
+  /// The one edit must bring in the variable's digit, so it is no swap, and leaves one half whole. A half of one letter
+  /// is looked for after the length that a variable is stored with.
+  [[nodiscard]] std::vector<std::string> halves_around_a_digit() const {
+    const std::size_t size = fuzzy_.text.size();
+    const std::string first = fuzzy_.text.substr(0, size / 2);
+    const std::string second = fuzzy_.text.substr(size / 2);
+    if (first.size() > 1) {
+      return {first, second};
+    }
+    return {static_cast<char>(size) + first, static_cast<char>(size + 1) + first, second};
   }
 
   /// Whether more ASCII characters would have to go than there are edits.
