@@ -44,7 +44,7 @@ Result<> check_cluster_settings(const config::NodeConfig& config) {
                 "own name or address",
                 advertised.host, advertised.port);
   }
-  if (config.storage_location().kind == config::StorageLocation::Kind::memory || !config.storage) {
+  if (!config.storage || config.storage->kind == config::StorageLocation::Kind::memory) {
     return fail(ErrorKind::invalid_argument, "a cluster needs a storage that all its nodes share");
   }
   if (!cluster.certificates.empty()) {
