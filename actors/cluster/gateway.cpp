@@ -1,6 +1,7 @@
 #include "actors/cluster/gateway.hpp"
 
 #include <caf/actor_system_config.hpp>
+#include <caf/io/broker.hpp>
 #include <caf/io/middleman.hpp>
 #include <caf/openssl/manager.hpp>
 #include <caf/openssl/publish.hpp>
@@ -25,27 +26,66 @@ constexpr caf::timespan silence_limit = 5s;
 constexpr Duration courtesy = 750ms;
 constexpr Duration redial_delay = 500ms;
 
-class Gateway final : public caf::event_based_actor {
+/// Takes the frames of other nodes. As a broker it runs on the middleman's own thread, which saves half of the thread
+/// wake-ups of a call.
+class Exchange final : public caf::io::broker {
  public:
-  Gateway(caf::actor_config& settings, const GatewayConfig& config) : event_based_actor(settings), config_(config) {}
+  Exchange(caf::actor_config& settings, cluster::Cluster* cluster) : broker(settings), switchboard_(std::in_place, *cluster) {}
 
-  [[nodiscard]] const char* name() const override { return "_node/gateway"; }
+  [[nodiscard]] const char* name() const override { return "_node/exchange"; }
 
   caf::behavior make_behavior() override {
     set_exception_handler([](std::exception_ptr& exception) { return to_caf_error(from_exception(exception)); });
     set_down_handler([this](const caf::down_msg& down) { switchboard_->hang_up(line_of(down.source)); });
     set_default_handler(caf::drop);
     set_error_handler([](caf::error& /*bounced*/) {});
-    switchboard_.emplace(config_.cluster);
+    return {[this](const std::string& frame) { receive(caf::actor_cast<caf::actor>(current_sender()), frame); }};
+  }
+
+  void on_exit() override { switchboard_.reset(); }
+
+ private:
+  static cluster::Switchboard::Line line_of(const caf::actor_addr& peer) {
+    return fmt::format("{}@{}", peer.id(), to_string(peer.node()));
+  }
+
+  void receive(const caf::actor& peer, const std::string& frame) {
+    if (!peer) {
+      return;
+    }
+    const cluster::Switchboard::Line line = line_of(peer.address());
+    const bool was_linked = switchboard_->has(line);
+    const auto send = [self = caf::actor_cast<caf::actor>(this), peer](std::string bytes) {
+      caf::send_as(self, peer, std::move(bytes));
+    };
+    switchboard_->receive(line, send, frame);
+    if (!was_linked && switchboard_->has(line)) {
+      monitor(peer);
+    }
+  }
+
+  std::optional<cluster::Switchboard> switchboard_;
+};
+
+/// Makes the connections that the exchange then uses. The two stop together.
+class Gateway final : public caf::event_based_actor {
+ public:
+  Gateway(caf::actor_config& settings, const GatewayConfig& config, caf::actor exchange)
+      : event_based_actor(settings), config_(config), exchange_(std::move(exchange)) {}
+
+  [[nodiscard]] const char* name() const override { return "_node/gateway"; }
+
+  caf::behavior make_behavior() override {
+    set_exception_handler([](std::exception_ptr& exception) { return to_caf_error(from_exception(exception)); });
+    link_to(exchange_);
     watch_ = config_.cluster.watch(self_.signal([this] { dial_missing(); }));
     tick();
-    return {[](Local<Continuation>& continuation) { continuation.value(); },
-            [this](const std::string& frame) { receive(caf::actor_cast<caf::actor>(current_sender()), frame); }};
+    return {[](Local<Continuation>& continuation) { continuation.value(); }};
   }
 
   void on_exit() override {
     watch_.reset();
-    switchboard_.reset();
+    exchange_ = nullptr;
   }
 
  private:
@@ -55,27 +95,10 @@ class Gateway final : public caf::event_based_actor {
     std::string last_failure = {};
   };
 
-  static cluster::Switchboard::Line line_of(const caf::actor_addr& peer) {
-    return fmt::format("{}@{}", peer.id(), to_string(peer.node()));
-  }
-
   void tick() {
     config_.cluster.tick();
     dial_missing();
     self_.after(tick_interval, [this] { tick(); });
-  }
-
-  void receive(const caf::actor& peer, const std::string& frame) {
-    if (!peer) {
-      return;
-    }
-    const cluster::Switchboard::Line line = line_of(peer.address());
-    const bool was_linked = switchboard_->has(line);
-    switchboard_->receive(
-        line, [self = self_.handle(), peer](std::string bytes) { caf::send_as(self, peer, std::move(bytes)); }, frame);
-    if (!was_linked && switchboard_->has(line)) {
-      monitor(peer);
-    }
   }
 
   [[nodiscard]] Duration head_start_of(const std::string& node_id) const {
@@ -113,7 +136,7 @@ class Gateway final : public caf::event_based_actor {
             [this, node_id](const caf::node_id& /*node*/, const caf::strong_actor_ptr& peer,
                             const std::set<std::string>& /*interface*/) {
               if (peer) {
-                send(caf::actor_cast<caf::actor>(peer), switchboard_->first_frame());
+                caf::send_as(exchange_, caf::actor_cast<caf::actor>(peer), cluster::Link::hello_frame(config_.cluster.hello()));
               }
               end_dialling(node_id, "");
             },
@@ -133,7 +156,7 @@ class Gateway final : public caf::event_based_actor {
 
   Self self_{this};
   GatewayConfig config_;
-  std::optional<cluster::Switchboard> switchboard_;
+  caf::actor exchange_;
   std::shared_ptr<const void> watch_;
   std::map<std::string, Dialling> diallings_;
 };
@@ -162,16 +185,17 @@ void configure_network(caf::actor_system_config& system, const config::ClusterCo
 
 Result<caf::actor> open_gateway(caf::actor_system& system, const GatewayConfig& config) {
   const auto& [host, port] = *config.settings.listen;
-  caf::actor gateway = system.spawn<Gateway>(config);
+  caf::actor_config on_multiplexer(&system.middleman().backend());
+  const caf::actor exchange = system.spawn_class<Exchange, caf::no_spawn_options>(on_multiplexer, &config.cluster);
   const caf::expected<std::uint16_t> published = system.has_openssl_manager()
-                                                     ? caf::openssl::publish(gateway, port, host.c_str(), true)
-                                                     : system.middleman().publish(gateway, port, host.c_str(), true);
+                                                     ? caf::openssl::publish(exchange, port, host.c_str(), true)
+                                                     : system.middleman().publish(exchange, port, host.c_str(), true);
   if (!published) {
-    stop(gateway);
+    stop(exchange);
     return fail(ErrorKind::unavailable, "cannot listen for the cluster on {}:{}: {}", host, port,
                 system.render(published.error()));
   }
-  return gateway;
+  return system.spawn<Gateway>(config, exchange);
 }
 
 }  // namespace millrace::actors

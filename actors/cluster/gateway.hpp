@@ -1,6 +1,6 @@
 #pragma once
 
-// The one actor that other nodes can reach, and the only code that uses CAF's middleman.
+// The way to other nodes, and the only code that uses CAF's middleman.
 
 #include <caf/actor.hpp>
 #include <caf/fwd.hpp>

@@ -22,13 +22,6 @@ void wait_until(Duration patience, const std::function<bool()>& condition) {
   }
 }
 
-/// A node that had this one's address has gone.
-bool has_met_all(const cluster::View& view) {
-  return std::ranges::all_of(view.members, [&](const cluster::Member& member) {
-    return member.state != cluster::NodeState::unreachable || member.address == view.own().address;
-  });
-}
-
 }  // namespace
 
 Result<> check_cluster_settings(const config::NodeConfig& config) {
@@ -75,8 +68,7 @@ Membership::Membership(const Config& config)
 Result<> Membership::join(caf::actor_system& system, std::function<void(const Error&)> on_failure) {
   gateway_ = TRY(open_gateway(system, {config_.settings, cluster_, config_.services.pools.io, config_.services.log}));
   when_failed(gateway_, std::move(on_failure));
-  // Within a lease, those that it cannot reach learn of it from storage, and so will not miss what it writes.
-  wait_until(config_.services.config.lease + 1s, [this] { return has_met_all(*cluster_.view()); });
+  wait_until(2 * config_.services.config.lease, [this] { return cluster_.is_known(); });
   cluster_.set_state(cluster::NodeState::ready);
   return {};
 }

@@ -36,7 +36,7 @@ class Membership {
 
   Offices offices() { return {ingest_, search_, ids_}; }
 
-  /// Opens the gateway, waits up to a lease for links to the other nodes, and tells them that this one is ready.
+  /// Opens the gateway, waits until the other nodes know of this one, and tells them that it is ready.
   /// Nothing supervises the gateway, so `on_failure` must end the node.
   Result<> join(caf::actor_system& system, std::function<void(const Error&)> on_failure);
 

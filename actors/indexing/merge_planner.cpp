@@ -57,13 +57,17 @@ class MergePlannerState {
   }
 
   void note_traffic() {
-    const Time arrival = indexing::last_arrival(*metadata_, context_.source_id, context_.services.node_id);
-    if (arrival > last_arrival_) {
-      last_arrival_ = arrival;
-      traffic_ = Traffic::busy;
-      self_.after(config_.quiet_period, [this, arrival] {
-        if (last_arrival_ == arrival) {
-          traffic_ = Traffic::quiet;
+    for (const auto& [node_id, arrival] : indexing::last_arrivals(*metadata_, context_.source_id)) {
+      Time& last = arrivals_.try_emplace(node_id, Time::min()).first->second;
+      if (arrival <= last) {
+        continue;
+      }
+      last = arrival;
+      const bool is_own = node_id == context_.services.node_id;
+      traffic_ = is_own ? Traffic::busy : traffic_;
+      self_.after(is_own ? config_.quiet_period : indexing::bequest_delay(config_), [this, is_own, &last, seen = last] {
+        if (last == seen) {
+          traffic_ = is_own ? Traffic::quiet : traffic_;
           plan();
         }
       });
@@ -76,8 +80,12 @@ class MergePlannerState {
     }
     indexing::MergeScope scope{*metadata_, config_, context_.services.clock.now(), set_aside_};
     if (context_.services.cluster != nullptr) {
-      scope.is_present = [view = context_.services.cluster->view()](const std::string& node_id) {
+      const cluster::ViewPointer view = context_.services.cluster->view();
+      scope.is_present = [view](const std::string& node_id) {
         return view->find(node_id) != nullptr || view->strangers.contains(node_id);
+      };
+      scope.heir_of = [view, heir = view->indexer_of(context_.location.index, context_.source_id)](const auto& maker) {
+        return view->strangers.contains(maker) ? maker : heir.value_or(maker);
       };
     }
     const std::vector<metastore::SplitMetadata> parents =
@@ -138,8 +146,8 @@ class MergePlannerState {
   MergeExecutor executor_;
   config::IndexingConfig config_;
   MetadataPointer metadata_;
-  Traffic traffic_ = Traffic::busy;
-  Time last_arrival_ = Time::min();
+  Traffic traffic_ = Traffic::quiet;
+  indexing::Arrivals arrivals_;
   bool merging_ = false;
   std::set<std::string> set_aside_;  ///< Damaged splits, which would fail every merge.
 };

@@ -65,11 +65,13 @@ class PresenceState {
   /// Leases are first read once this node's is written, so that of two nodes that start together one sees the other.
   void tell_cluster(std::optional<Time> lease_end) {
     if (lease_end) {
-      cluster()->lease_renewed(*lease_end);
+      cluster()->lease_renewed(*lease_end, services().config.lease);
     }
     if (!watch_) {
       watch_ = cluster()->watch(self_.signal([this] { hurry(); }));
-      read_leases();
+      hurry();
+    } else if (lease_end && !cluster()->is_known()) {
+      hurry();
     }
   }
 
@@ -112,10 +114,10 @@ class PresenceState {
         [&services = services()] {
           return metastore::read_peer_leases(services.storage, services.node_id, services.clock.now());
         },
-        self_.or_quit([this](const std::vector<metastore::Lease>& leases) { on_leases(leases); }));
+        self_.or_quit([this, begun_at = services().clock.now()](const std::vector<metastore::Lease>& leases) { on_leases(leases, begun_at); }));
   }
 
-  void on_leases(const std::vector<metastore::Lease>& read) {
+  void on_leases(const std::vector<metastore::Lease>& read, Time begun_at) {
     const Time now = services().clock.now();
     Leases leases;
     metastore::OldestHolds holds;
@@ -129,7 +131,7 @@ class PresenceState {
     const auto live = std::ranges::count_if(leases, [now](const auto& lease) { return lease.second > now; });
     services().metrics.set(live_peers, {}, static_cast<double>(live));
     if (cluster() != nullptr) {
-      cluster()->leases_read(read);
+      cluster()->leases_read(read, begun_at);
     }
     const bool has_company =
         std::ranges::any_of(read, [&](const metastore::Lease& lease) { return is_company(lease, now); });

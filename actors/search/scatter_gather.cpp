@@ -32,7 +32,10 @@ class ScatterGather {
     if (config_.deadline != search::Deadline::max()) {
       at_deadline(self_, config_.deadline, [this] { time_out(); });
     }
-    pin();
+    search::pin_targets(*config_.catalog, config_.search.targets,
+                        self_.callback([this](Result<std::vector<search::Target>> targets) {
+                          targets ? scatter(std::move(*targets)) : finish(fail(targets.error()));
+                        }));
   }
 
   ~ScatterGather() { stop_leaves(); }
@@ -40,21 +43,8 @@ class ScatterGather {
   void handle(Abandon /*message*/) { finish(fail(ErrorKind::cancelled, "the client has gone")); }
 
  private:
-  void pin() {
-    const auto replaying = search::pin_targets(*config_.catalog, config_.search.targets);
-    if (!replaying) {
-      finish(fail(replaying.error()));
-    } else if (*replaying) {
-      auto go_on = [this](const Result<metastore::SnapshotPointer>& ready) {
-        ready || ready.error().kind == ErrorKind::not_found ? pin() : finish(fail(ready.error()));
-      };
-      config_.catalog->when_ready(**replaying, self_.callback(go_on));
-    } else {
-      scatter();
-    }
-  }
-
-  void scatter() {
+  void scatter(std::vector<search::Target> targets) {
+    config_.search.targets = std::move(targets);
     const search::Search& search = config_.search;
     const std::size_t count = search.targets.size();
     config_.on_scatter(search.targets);

@@ -19,7 +19,9 @@ class SearchActors final : public LocalSearch {
         resources_{config.pool,
                    config.threads,
                    {config.storage, config.pages, config.open_split_bytes},
-                   std::make_shared<search::Permits>(config.max_concurrent_searches)} {}
+                   std::make_shared<search::Permits>(config.max_concurrent_searches)} {
+    catalog_.watch_splits(close_retired_);
+  }
 
   void search(search::Search search, Callback<search::SearchResult> done) override {
     const auto deadline = search.timeout ? system_.clock().now() + *search.timeout : search::Deadline::max();
@@ -57,6 +59,8 @@ class SearchActors final : public LocalSearch {
   caf::actor_system& system_;
   metastore::Catalog& catalog_;
   search::LeafResources resources_;
+  std::shared_ptr<const metastore::Catalog::Retired> close_retired_ =
+      std::make_shared<metastore::Catalog::Retired>([this](const std::string& key) { resources_.splits.forget(key); });
   mutable std::mutex mutex_;
   std::unordered_map<std::string, std::uint64_t> counts_;
 };

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import json
 import os
 import pickle
@@ -55,8 +56,10 @@ def cached_corpus(path: Path, source: dict[str, Any], count: int, indexes: int, 
 
 
 def cpu_seconds(engine: Engine) -> float:
-    fields = Path(f"/proc/{engine.process.pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+    clock = ctypes.c_int()
+    if failure := ctypes.CDLL(None).clock_getcpuclockid(engine.process.pid, ctypes.byref(clock)):
+        raise OSError(failure, os.strerror(failure))
+    return time.clock_gettime(clock.value)
 
 
 def heap_mb(engine: Engine) -> float:

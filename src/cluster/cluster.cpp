@@ -9,6 +9,9 @@ namespace {
 constexpr Metric linked_peers{"millrace_linked_peers", "Other nodes of the cluster that this one is connected to."};
 constexpr Metric unreachable_peers{"millrace_unreachable_peers", "Nodes of the cluster that have a lease and no link."};
 
+/// The others read the leases once in a term, and this is the time that a reading may take.
+constexpr std::chrono::seconds reading_time{1};
+
 metastore::ClusterContact contact_of(const config::ClusterConfig& config) {
   const config::ListenAddress address = config.advertise.value_or(config.listen.value_or(config::ListenAddress{}));
   return {config.id, protocol_version, address.host, address.port};
@@ -50,16 +53,37 @@ void Cluster::after_tick(std::function<void()> job) {
   }
 }
 
+void Cluster::when_known(std::function<void()> job) {
+  update([] {});
+  if (view()->own().state == NodeState::cut_off) {
+    after_tick([this, job = std::move(job)] { when_known(job); });
+  } else {
+    job();
+  }
+}
+
+bool Cluster::is_known() const {
+  const std::scoped_lock lock(mutex_);
+  return is_known_now();
+}
+
 void Cluster::set_state(NodeState state) {
   update([&] { self_.state = state; });
 }
 
-void Cluster::lease_renewed(Time expires_at) {
-  update([&] { lease_end_ = expires_at; });
+void Cluster::lease_renewed(Time expires_at, Duration term) {
+  update([&] {
+    const Time now = clock_.now();
+    if (const Time end = std::exchange(lease_end_, expires_at); end <= now || end == Time::max()) {
+      lease_start_ = now;
+      known_from_ = now + term + reading_time;
+    }
+  });
 }
 
-void Cluster::leases_read(const std::vector<metastore::Lease>& leases) {
+void Cluster::leases_read(const std::vector<metastore::Lease>& leases, Time begun_at) {
   update([&] {
+    leases_read_at_ = begun_at;
     live_leases_.clear();
     std::ranges::copy_if(leases, std::back_inserter(live_leases_),
                          [now = clock_.now()](const metastore::Lease& lease) { return lease.expires_at > now; });
@@ -131,16 +155,25 @@ void Cluster::stop() {
   lock.unlock();
 }
 
-Member Cluster::own_member() const {
-  Member member = self_;
-  member.state = member.state == NodeState::ready && lease_end_ <= clock_.now() ? NodeState::cut_off : member.state;
-  return member;
+/// A node that a reading begun within this one's lease does not show will find that lease when it first reads. A node
+/// that had this one's address has gone.
+bool Cluster::has_met_all() const {
+  return leases_read_at_ >= lease_start_ && std::ranges::all_of(live_leases_, [this](const metastore::Lease& lease) {
+           return !lease.cluster || lease.cluster->cluster_id != contact_.cluster_id ||
+                  linked_.contains(lease.node_id) || address_of(*lease.cluster) == self_.address;
+         });
+}
+
+bool Cluster::is_known_now() const {
+  const Time now = clock_.now();
+  return known_from_ <= now && now < lease_end_;
 }
 
 View Cluster::compose_view() const {
   View view{.self = self_.node_id, .link_changes = link_changes_};
   std::map<std::string, Member> members = linked_;
-  members[self_.node_id] = own_member();
+  Member& own = members[self_.node_id] = self_;
+  own.state = own.state == NodeState::ready && !is_known_now() ? NodeState::cut_off : own.state;
   for (const auto& [node_id, member] : lost_) {
     members.try_emplace(node_id, member).first->second.state = NodeState::unreachable;
   }
@@ -162,6 +195,9 @@ void Cluster::update(const std::function<void()>& change) {
   const std::scoped_lock in_order(updating_);
   std::unique_lock lock(mutex_);
   change();
+  if (has_met_all()) {
+    known_from_ = Time::min();
+  }
   const ViewPointer after = std::make_shared<const View>(compose_view());
   if (has_stopped_ || *after == *view_) {
     return;

@@ -35,6 +35,12 @@ class Cluster {
   /// Runs `job` at the next tick, or drops it if the node stops first.
   void after_tick(std::function<void()> job);
 
+  /// Runs `job` at once, or at the first tick at which this node is not cut off.
+  void when_known(std::function<void()> job);
+
+  /// Whether each other node is linked, or has had the time to read this one's lease, and so will not miss its writes.
+  [[nodiscard]] bool is_known() const;
+
   /// For the node's own course: `ready` once it has loaded its indexes, and `draining` as it stops.
   void set_state(NodeState state);
 
@@ -42,8 +48,8 @@ class Cluster {
   void stop();
 
   // What the presence actor learns from storage.
-  void lease_renewed(Time expires_at);
-  void leases_read(const std::vector<metastore::Lease>& leases);
+  void lease_renewed(Time expires_at, Duration term);
+  void leases_read(const std::vector<metastore::Lease>& leases, Time begun_at);
 
   // What the gateway needs.
   [[nodiscard]] std::string hello() const;
@@ -54,7 +60,8 @@ class Cluster {
   void tick();
 
  private:
-  [[nodiscard]] Member own_member() const;
+  [[nodiscard]] bool has_met_all() const;
+  [[nodiscard]] bool is_known_now() const;
   [[nodiscard]] View compose_view() const;
   void update(const std::function<void()>& change);
   void report(const View& before, const View& after) const;
@@ -69,7 +76,10 @@ class Cluster {
 
   mutable std::mutex mutex_;
   Member self_;
-  Time lease_end_ = Time::max();
+  Time lease_start_ = Time::min();  ///< Since when it has had a lease without a break.
+  Time lease_end_ = Time::max();    ///< It stays so for a node that may only read the storage.
+  Time known_from_ = Time::max();
+  std::optional<Time> leases_read_at_;
   std::vector<metastore::Lease> live_leases_;
   std::map<std::string, Member> linked_;
   std::map<std::string, Member> lost_;  ///< Until the leases are next read.

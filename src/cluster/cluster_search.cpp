@@ -12,6 +12,23 @@ constexpr int attempts_with_peers = 2;
 
 constexpr Metric retried_searches{"millrace_retried_searches_total", "Searches run again because another node failed."};
 
+/// No node is sent less of an index than this share of the least that is spread.
+constexpr std::uint64_t parts_of_least_spread = 20;
+
+/// How many documents a part must have for a search to send it away. Calls cost a small search more than they spread.
+std::uint64_t least_part_of(const search::Search& search, std::uint64_t spread_documents) {
+  std::uint64_t documents = 0;
+  for (const search::Target& target : search.targets) {
+    for (const metastore::PublishedSplit& split : *target.snapshot->splits) {
+      documents += search::may_hold_match(split, target.spec ? *target.spec : *search.spec) ? split.document_count : 0;
+      if (documents >= spread_documents) {
+        return spread_documents / parts_of_least_spread;
+      }
+    }
+  }
+  return spread_documents;
+}
+
 /// The searchers of one attempt, and which of them have failed.
 class Searchers final : public search::Spread, public std::enable_shared_from_this<Searchers> {
  public:
@@ -73,10 +90,10 @@ class ClusterSearch::Attempt : public std::enable_shared_from_this<Attempt> {
       owner_.pool_.post([done = std::move(done_), cause = std::move(pinned.error())] { done(fail(cause)); });
       return;
     }
-    const auto searchers =
-        std::make_shared<Searchers>(owner_.cluster_, std::move(pinned->silent), owner_.least_part_documents_);
     search::Search search = search_;
     search.targets = std::move(pinned->targets);
+    const auto searchers = std::make_shared<Searchers>(owner_.cluster_, std::move(pinned->silent),
+                                                       least_part_of(search, owner_.spread_documents_));
     search.spread = searchers;
     if (search.timeout) {
       search.timeout = std::max(Duration::zero(), *search.timeout - (owner_.clock_.now() - started_));
@@ -106,14 +123,14 @@ class ClusterSearch::Attempt : public std::enable_shared_from_this<Attempt> {
 
 ClusterSearch::ClusterSearch(Cluster& cluster, Pins& pins, search::SearchService& local,
                              search::LeafResources& resources, const Clock& clock, Metrics& metrics,
-                             std::uint64_t least_part_documents)
+                             std::uint64_t spread_documents)
     : cluster_(cluster),
       pins_(pins),
       local_(local),
       pool_(resources.pool),
       clock_(clock),
       metrics_(metrics),
-      least_part_documents_(least_part_documents) {
+      spread_documents_(spread_documents) {
   serve_parts(cluster.calls, resources, metrics);
 }
 

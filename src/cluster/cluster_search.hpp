@@ -15,7 +15,7 @@ namespace millrace::cluster {
 class ClusterSearch final : public search::SearchService {
  public:
   ClusterSearch(Cluster& cluster, Pins& pins, search::SearchService& local, search::LeafResources& resources,
-                const Clock& clock, Metrics& metrics, std::uint64_t least_part_documents);
+                const Clock& clock, Metrics& metrics, std::uint64_t spread_documents);
 
   void search(search::Search search, Callback<search::SearchResult> done) override;
   void open(const metastore::PublishedSplit& split, Callback<std::shared_ptr<const splitindex::Split>> done) override;
@@ -31,7 +31,7 @@ class ClusterSearch final : public search::SearchService {
   Executor& pool_;
   const Clock& clock_;
   Metrics& metrics_;
-  std::uint64_t least_part_documents_;
+  std::uint64_t spread_documents_;
 };
 
 }  // namespace millrace::cluster

@@ -24,7 +24,7 @@ void serve_metadata(Calls& calls, LocalWrites& writes);
 void commit_at(Calls& calls, const std::string& home, const std::string& index, std::vector<metastore::Change> changes,
                Callback<Committed> done);
 
-/// `done` runs once every linked node has the revision, or is too slow to wait for.
+/// `done` runs once every linked node has the revision, or is too slow to wait for, and the rest know to look for it.
 void announce(Cluster& cluster, const std::string& index, metastore::MetadataPointer metadata,
               std::function<void()> done);
 

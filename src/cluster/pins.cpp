@@ -133,23 +133,21 @@ class Pins::Pinning : public std::enable_shared_from_this<Pinning> {
   }
 
   void take_snapshots() {
-    pinned_.targets = order_.targets;
-    const auto replaying = search::pin_targets(owner_.catalog_, pinned_.targets);
-    if (!replaying) {
-      order_.done(fail(replaying.error()));
-    } else if (*replaying) {
-      owner_.catalog_.when_ready(**replaying, [self = shared_from_this()](const auto& ready) {
-        ready || ready.error().kind == ErrorKind::not_found ? self->take_snapshots()
-                                                            : self->order_.done(fail(ready.error()));
-      });
-    } else {
-      for (search::Target& target : pinned_.targets) {
-        if (std::ranges::binary_search(open_, target.name)) {
-          target.snapshot = with_fresh_documents(target.snapshot);
-        }
-      }
-      read_logs();
+    search::pin_targets(owner_.catalog_, order_.targets, std::bind_front(&Pinning::widen, shared_from_this()));
+  }
+
+  void widen(Result<std::vector<search::Target>> local) {
+    if (!local) {
+      order_.done(fail(local.error()));
+      return;
     }
+    pinned_.targets = std::move(*local);
+    for (search::Target& target : pinned_.targets) {
+      if (std::ranges::binary_search(open_, target.name)) {
+        target.snapshot = with_fresh_documents(target.snapshot);
+      }
+    }
+    read_logs();
   }
 
   metastore::SnapshotPointer with_fresh_documents(const metastore::SnapshotPointer& local) {
@@ -261,8 +259,11 @@ bool Pins::is_in_doubt(const std::string& index, const View& view) const {
 }
 
 void Pins::mark_read(const std::string& index, const View& view) {
-  const std::scoped_lock lock(mutex_);
-  read_at_[index] = view.link_changes;
+  // A node that is out of reach may write after this reading, and then drop out of the view.
+  if (view.is_whole()) {
+    const std::scoped_lock lock(mutex_);
+    read_at_[index] = view.link_changes;
+  }
 }
 
 void Pins::sweep_logs() {

@@ -13,10 +13,6 @@ Switchboard::~Switchboard() {
   }
 }
 
-std::string Switchboard::first_frame() const {
-  return Link::hello_frame(cluster_.hello());
-}
-
 void Switchboard::receive(const Line& line, const Link::Send& send, const std::string& bytes) {
   proto::Frame frame;
   if (!frame.ParseFromString(bytes)) {

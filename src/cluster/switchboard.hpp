@@ -20,9 +20,6 @@ class Switchboard {
   Switchboard& operator=(const Switchboard&) = delete;
   ~Switchboard();
 
-  /// What to send first on a connection that this node has made.
-  [[nodiscard]] std::string first_frame() const;
-
   [[nodiscard]] bool has(const Line& line) const { return links_.contains(line); }
 
   /// `send` is for the way back.

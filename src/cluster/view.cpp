@@ -61,6 +61,10 @@ std::optional<std::string> View::indexer_of(std::string_view key) const {
   return rendezvous(members, key, [](const Member& member) { return member.indexes; });
 }
 
+std::optional<std::string> View::indexer_of(std::string_view index, std::string_view source_id) const {
+  return indexer_of(fmt::format("{}/{}", index, source_id));
+}
+
 std::optional<std::string> View::searcher_of(std::string_view key, const NodeIds& avoided) const {
   return rendezvous(members, key,
                     [&](const Member& member) { return member.searches && !avoided.contains(member.node_id); });
@@ -68,7 +72,7 @@ std::optional<std::string> View::searcher_of(std::string_view key, const NodeIds
 
 bool View::reads(const Member& member, std::string_view index, std::string_view source_id,
                  metastore::SourceType type) const {
-  return type == metastore::SourceType::file ? indexer_of(fmt::format("{}/{}", index, source_id)) == member.node_id
+  return type == metastore::SourceType::file ? indexer_of(index, source_id) == member.node_id
                                              : member.indexes && member.state != NodeState::unreachable;
 }
 

@@ -20,7 +20,7 @@ enum class NodeState : std::uint8_t {
   starting,
   ready,
   draining,
-  cut_off,      ///< It could not renew its lease.
+  cut_off,      ///< Its lease has ended, and the others may not know of it.
   unreachable,  ///< It has a lease, and there is no link to it.
 };
 
@@ -55,6 +55,9 @@ struct View {
   [[nodiscard]] std::optional<std::string> searcher_of(std::string_view key, const NodeIds& avoided) const;
 
   [[nodiscard]] bool is_home_of(std::string_view index) const { return indexer_of(index) == self; }
+
+  /// The indexer that does what only one may do for a source.
+  [[nodiscard]] std::optional<std::string> indexer_of(std::string_view index, std::string_view source_id) const;
 
   /// Files are read by one indexer. Queues and Kafka share their work out themselves, so all read those.
   [[nodiscard]] bool reads(const Member& member, std::string_view index, std::string_view source_id,

@@ -33,8 +33,8 @@ struct ClusterConfig {
   std::string certificates;  ///< A folder that `millrace certs` has filled. Empty for no TLS.
   bool indexes = true;
   bool searches = true;
-  /// A search sends another node its splits of an index only if they have this many documents.
-  std::uint64_t spread_documents = 250'000;
+  /// A search whose splits have fewer documents than this in all runs on the node that was asked.
+  std::uint64_t spread_documents = 5'000'000;
   Duration drain_delay = std::chrono::seconds(2);  ///< From no longer being ready to taking no more requests.
 };
 

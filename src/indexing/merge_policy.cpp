@@ -13,6 +13,9 @@ constexpr std::size_t max_inputs = 32;
 constexpr double busy_growth = 5;
 constexpr double quiet_growth = 1.3;
 
+/// Below this, what a search spends on each split is much of what it spends in all.
+constexpr double small_weight = 0.1;
+
 /// A footer is held in memory whole, and grows without end where ids are used as keys.
 constexpr std::uint64_t large_footer_bytes = config::mebibyte;
 constexpr std::uint64_t large_footer_weight = 32;
@@ -72,22 +75,29 @@ Neighbours pick_neighbours(std::span<const double> weights, double growth) {
   return best;
 }
 
-Time last_arrival(const metastore::IndexMetadata& index, std::string_view source_id, std::string_view node_id) {
-  Time last = Time::min();
+Arrivals last_arrivals(const metastore::IndexMetadata& index, std::string_view source_id) {
+  Arrivals arrivals;
   for (const SplitMetadata& split : index.splits) {
-    if (split.is_published() && split.provenance.source_id == source_id && split.provenance.node_id == node_id) {
+    if (split.is_published() && split.provenance.source_id == source_id) {
+      Time& last = arrivals.try_emplace(split.provenance.node_id, Time::min()).first->second;
       last = std::max(last, split.provenance.last_arrival);
     }
   }
-  return last;
+  return arrivals;
 }
 
 std::vector<SplitMetadata> plan_merge(const MergeScope& scope, std::string_view source_id, std::string_view node_id,
                                       Traffic traffic) {
+  const Arrivals arrivals = last_arrivals(scope.index, source_id);
+  const auto owner_of = [&](const SplitMetadata& split) {
+    const std::string& maker = split.provenance.node_id;
+    const bool has_stopped = arrivals.at(maker) <= scope.now - bequest_delay(scope.config);
+    return has_stopped && weight_of(split, scope.config) < small_weight ? scope.heir_of(maker) : maker;
+  };
   std::map<std::uint64_t, Row> rows_by_partition;
   for (const SplitMetadata& split : scope.index.splits) {
-    const bool own = split.provenance.source_id == source_id && split.provenance.node_id == node_id;
-    if (own && may_be_merged(split, scope) && has_planner(split, scope)) {
+    if (split.provenance.source_id == source_id && may_be_merged(split, scope) && has_planner(split, scope) &&
+        owner_of(split) == node_id) {
       rows_by_partition[split.provenance.partition].push_back(&split);
     }
   }

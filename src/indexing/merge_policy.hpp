@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <set>
 #include <span>
 #include <string>
@@ -40,13 +41,22 @@ struct MergeScope {
   const std::set<std::string>& set_aside;  ///< Ids of splits to leave alone.
   /// Whether a node may still be merging its young splits.
   std::function<bool(const std::string&)> is_present = [](const std::string& /*node_id*/) { return true; };
+  /// The node whose planner gathers the small splits that a node has left when it stopped writing.
+  std::function<std::string(const std::string&)> heir_of = [](const std::string& node_id) { return node_id; };
 };
 
-/// When the newest published document of a source arrived at a node. It stands still while only merges are published.
-Time last_arrival(const metastore::IndexMetadata& index, std::string_view source_id, std::string_view node_id);
+/// For how long a node must have published nothing of a source for its small splits to pass to its heir.
+inline Duration bequest_delay(const config::IndexingConfig& config) {
+  return config.quiet_period * 3 / 2;
+}
 
-/// The next splits that a source's planner should merge, or none. It considers only the young splits of that source and
-/// node, since other planners are merging the rest.
+/// When the newest published document of a source arrived, by the node that has it in a split. A node's own merges
+/// leave that as it is.
+using Arrivals = std::map<std::string, Time, std::less<>>;
+Arrivals last_arrivals(const metastore::IndexMetadata& index, std::string_view source_id);
+
+/// The next splits that a source's planner should merge, or none. It considers only the young splits of that source
+/// that its node has made or inherited, since other planners are merging the rest.
 std::vector<metastore::SplitMetadata> plan_merge(const MergeScope& scope, std::string_view source_id,
                                                  std::string_view node_id, Traffic traffic);
 

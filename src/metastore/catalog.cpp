@@ -1,5 +1,7 @@
 #include "metastore/catalog.hpp"
 
+#include <absl/container/flat_hash_set.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -29,6 +31,19 @@ SplitsPointer published_splits(const std::string& index, const IndexMetadata& me
                        split->time_bounds, split->tags});
   }
   return splits;
+}
+
+void report_retired(const std::vector<PublishedSplit>& before, const std::vector<PublishedSplit>& after,
+                    const Catalog::Retired& retired) {
+  absl::flat_hash_set<std::string_view> kept(after.size());
+  for (const PublishedSplit& split : after) {
+    kept.insert(split.key);
+  }
+  for (const PublishedSplit& split : before) {
+    if (!kept.contains(split.key)) {
+      retired(split.key);
+    }
+  }
 }
 
 }  // namespace
@@ -81,7 +96,10 @@ void Catalog::set_metadata(const std::string& index, MetadataPointer metadata) {
   const Result<SnapshotPointer> shown = snapshot(index);
   SplitsPointer splits = published_splits(index, *metadata, shown ? (*shown)->splits : nullptr);
   std::shared_ptr<const Deletions> deletions = pending_deletions(index, *metadata);
+  const SplitsPointer published = splits;
+  std::shared_ptr<const Retired> retired;
   update(index, [&](Entry& entry) {
+    retired = retired_.lock();
     if (!entry.metadata || !metadata->exists()) {
       entry.failure.reset();
     }
@@ -90,6 +108,14 @@ void Catalog::set_metadata(const std::string& index, MetadataPointer metadata) {
     entry.splits.swap(splits);
     entry.deletions.swap(deletions);
   });
+  if (retired && splits && splits != published) {
+    report_retired(*splits, *published, *retired);
+  }
+}
+
+void Catalog::watch_splits(std::weak_ptr<const Retired> retired) {
+  const std::lock_guard lock(mutex_);
+  retired_ = std::move(retired);
 }
 
 void Catalog::set_runs(const std::string& index, std::vector<FreshRun> runs) {

@@ -89,6 +89,10 @@ class Catalog {
   /// Shows a revision, and drops the runs that it covers. A tombstone removes the index.
   void set_metadata(const std::string& index, MetadataPointer metadata);
 
+  /// Gives `retired` the key of each split that stops being published, on any thread, for as long as it is held.
+  using Retired = std::function<void(const std::string&)>;
+  void watch_splits(std::weak_ptr<const Retired> retired);
+
   /// Replaces an index's runs. Those that are published already are left out.
   void set_runs(const std::string& index, std::vector<FreshRun> runs);
 
@@ -135,6 +139,7 @@ class Catalog {
   std::shared_ptr<const std::vector<std::string>> names_ = std::make_shared<std::vector<std::string>>();
   std::shared_ptr<const AliasTable> aliases_ = std::make_shared<AliasTable>();
   std::uint64_t fresh_bytes_ = 0;
+  std::weak_ptr<const Retired> retired_;
 };
 
 }  // namespace millrace::metastore

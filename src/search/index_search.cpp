@@ -25,12 +25,15 @@ Result<SpecPointer> without_deleted(const SpecPointer& spec, const metastore::In
 
 }  // namespace
 
+bool may_hold_match(const metastore::PublishedSplit& split, const splitindex::SearchSpec& spec) {
+  return splitindex::may_match(spec.query, split.time_bounds) && metastore::tags_may_match(spec.query, split.tags);
+}
+
 IndexSearch::IndexSearch(LeafResources& resources, LeafTerms terms, metastore::SnapshotPointer snapshot,
                          SpecPointer spec)
     : resources_(resources), terms_(std::move(terms)), snapshot_(std::move(snapshot)), spec_(std::move(spec)) {
   for (const metastore::PublishedSplit& split : *snapshot_->splits) {
-    if (!splitindex::may_match(spec_->query, split.time_bounds) ||
-        !metastore::tags_may_match(spec_->query, split.tags)) {
+    if (!may_hold_match(split, *spec_)) {
       continue;
     }
     const std::optional<std::string> searcher = terms_.spread ? terms_.spread->searcher_of(split) : std::nullopt;

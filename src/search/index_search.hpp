@@ -52,6 +52,9 @@ struct IndexFindings {
   std::map<std::size_t, RemoteFindings> remote = {};  ///< By leaf. These have no split.
 };
 
+/// Whether what the metastore knows of a split leaves room for a match.
+bool may_hold_match(const metastore::PublishedSplit& split, const splitindex::SearchSpec& spec);
+
 /// Searches side by side the splits of one index that may hold a match. Each takes a permit, and then as many threads
 /// as pay. Those that the spread places elsewhere go to their nodes as parts. Thread-safe. Make it with
 /// `std::make_shared`.

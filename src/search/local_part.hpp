@@ -9,16 +9,16 @@
 
 namespace millrace::search {
 
-/// A part that this node searches for another. Make it with `std::make_shared`.
-class LocalPart final : public Part, public std::enable_shared_from_this<LocalPart> {
+/// The far side of a `Part`: what this node searches for another. Make it with `std::make_shared`.
+class LocalPart : public std::enable_shared_from_this<LocalPart> {
  public:
   /// The order's `runs` are places in `pinned`.
   LocalPart(LeafResources& resources, std::vector<metastore::FreshRun> pinned)
       : resources_(resources), pinned_(std::move(pinned)) {}
 
-  void search(PartOrder order, std::stop_token stop, Callback<PartReport> done) override;
-  void refine(splitindex::TermsDemand demand, Callback<splitindex::Excerpt> done) override;
-  void fetch(std::vector<std::uint32_t> rows, Callback<PartDocuments> done) override;
+  void search(PartOrder order, std::stop_token stop, Callback<PartReport> done);
+  void refine(splitindex::TermsDemand demand, Callback<splitindex::Excerpt> done);
+  void fetch(std::vector<std::uint32_t> rows, Callback<PartDocuments> done);
 
   /// Whether its report leaves anything to ask.
   [[nodiscard]] bool has_more() const { return has_more_; }

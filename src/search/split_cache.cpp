@@ -50,6 +50,22 @@ void SplitCache::open(const metastore::PublishedSplit& split, Executor& pool, co
   read_round(*object, {&split.footer, 1}, pool, reads, std::move(with_footer));
 }
 
+void SplitCache::forget(const std::string& key) {
+  OpenSplit closed;  // Freed after the lock is released.
+  const std::scoped_lock lock(mutex_);
+  if (const auto found = places_.find(key); found != places_.end()) {
+    closed = take_out(found->second);
+  }
+}
+
+OpenSplit SplitCache::take_out(std::list<Entry>::iterator entry) {
+  OpenSplit open = std::move(entry->open);
+  bytes_ -= open.split->memory_bytes();
+  places_.erase(entry->key);
+  entries_.erase(entry);
+  return open;
+}
+
 CacheUsage SplitCache::usage() const {
   const std::scoped_lock lock(mutex_);
   return {hits_, misses_, bytes_};
@@ -78,9 +94,7 @@ Result<OpenSplit> SplitCache::add(const std::string& key, std::shared_ptr<const 
   entries_.push_front({key, {std::move(split), std::move(object)}});
   places_.emplace(entries_.front().key, entries_.begin());
   while (bytes_ > capacity_bytes_ && entries_.size() > 1) {
-    bytes_ -= entries_.back().open.split->memory_bytes();
-    places_.erase(entries_.back().key);
-    entries_.pop_back();
+    take_out(std::prev(entries_.end()));
   }
   return entries_.front().open;
 }

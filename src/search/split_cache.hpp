@@ -36,6 +36,9 @@ class SplitCache {
   using Opened = std::function<void(Result<OpenSplit>, const ReadMeter&)>;
   void open(const metastore::PublishedSplit& split, Executor& pool, const ReadMeter& reads, const Opened& done);
 
+  /// Closes a split, which frees its pages too once no search has it.
+  void forget(const std::string& key);
+
   [[nodiscard]] CacheUsage usage() const;
 
  private:
@@ -44,6 +47,7 @@ class SplitCache {
     OpenSplit open;
   };
 
+  OpenSplit take_out(std::list<Entry>::iterator entry);
   OpenSplit find(const std::string& key);
   Result<OpenSplit> add(const std::string& key, std::shared_ptr<const storage::Object> object, std::string footer);
 

@@ -3,7 +3,9 @@
 #include <absl/strings/str_split.h>
 
 #include <algorithm>
+#include <optional>
 #include <set>
+#include <string>
 
 #include "query/glob.hpp"
 
@@ -81,25 +83,27 @@ Result<std::vector<Target>> select_targets(const metastore::Catalog& catalog, co
   return targets;
 }
 
-Result<std::optional<std::string>> pin_targets(const metastore::Catalog& catalog, std::vector<Target>& targets) {
+void pin_targets(metastore::Catalog& catalog, std::vector<Target> targets, Callback<std::vector<Target>> done) {
   std::optional<std::string> replaying;
   for (Target& target : targets) {
-    if (target.snapshot) {
-      continue;
-    }
-    Result<metastore::SnapshotPointer> snapshot = catalog.snapshot(target.name);
+    Result<metastore::SnapshotPointer> snapshot = target.snapshot ? target.snapshot : catalog.snapshot(target.name);
     if (snapshot) {
       target.snapshot = std::move(*snapshot);
     } else if (snapshot.error().kind == ErrorKind::unavailable) {
       replaying = target.name;
     } else if (snapshot.error().kind != ErrorKind::not_found || target.required) {
-      return fail(snapshot.error());
+      done(fail(snapshot.error()));
+      return;
     }
   }
   if (!replaying) {
     std::erase_if(targets, [](const Target& target) { return !target.snapshot; });
+    done(std::move(targets));
+    return;
   }
-  return replaying;
+  catalog.when_ready(*replaying, [&catalog, targets = std::move(targets), done = std::move(done)](const auto& ready) {
+    ready || ready.error().kind == ErrorKind::not_found ? pin_targets(catalog, targets, done) : done(fail(ready.error()));
+  });
 }
 
 }  // namespace millrace::search

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-#include <string>
 #include <string_view>
 #include <vector>
 
@@ -23,8 +21,8 @@ struct Leniency {
 Result<std::vector<Target>> select_targets(const metastore::Catalog& catalog, const access::Caller& caller,
                                            std::string_view expression, Leniency leniency = {});
 
-/// Gives each target its snapshot, and drops those that have gone and are not required. Where an index is replaying
-/// its log, gives its name: call again once it is ready.
-Result<std::optional<std::string>> pin_targets(const metastore::Catalog& catalog, std::vector<Target>& targets);
+/// Gives each target its snapshot, and drops those that have gone and are not required. `done` runs within this call,
+/// unless it has to wait for an index to replay its log.
+void pin_targets(metastore::Catalog& catalog, std::vector<Target> targets, Callback<std::vector<Target>> done);
 
 }  // namespace millrace::search

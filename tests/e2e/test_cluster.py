@@ -147,13 +147,22 @@ def test_the_answer_is_the_same_from_any_node_and_for_any_size(tmp_path):
         assert answers(alone) == expected
 
 
-def test_small_shares_are_searched_where_they_are_asked_for(tmp_path):
+def test_small_searches_are_run_where_they_are_asked_for(tmp_path):
     with Cluster(tmp_path, environment={"MILLRACE_SPREAD_DOCUMENTS": "100"}) as cluster:
         for size, is_spread in [(99, False), (100, True)]:
             cluster.ingest(f"logs-{size}", [{}] * size)
             cluster.post(f"/logs-{size}/_flush")
             assert [node.count(f"logs-{size}") for node in cluster] == [size] * 3
             assert sum(metric(node, "millrace_searched_parts_total") for node in cluster) == 2 * is_spread
+
+
+def test_the_small_splits_of_writers_that_have_stopped_become_one(tmp_path):
+    with Cluster(tmp_path, environment={"MILLRACE_QUIET_PERIOD": "500ms"}) as cluster:
+        for node in cluster:
+            node.ingest("logs", [{}] * 10)
+        cluster.post("/logs/_flush")
+        eventually(lambda: metric(cluster.nodes[0], "millrace_published_splits") == 1)
+        assert [node.count("logs") for node in cluster] == [30] * 3
 
 
 def create(node, index, ids):

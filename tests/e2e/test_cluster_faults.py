@@ -202,6 +202,27 @@ def test_a_node_cannot_reach_the_store(unstarted, minio, record_property):
             check_silence(ledger, survivors, record_property)
 
 
+def test_a_node_regains_the_store_but_not_its_peers(minio, tmp_path):
+    cluster = Cluster(tmp_path, f"s3://{minio.new_bucket()}", names="ab", environment=minio.environment)
+    stayer, victim = cluster
+    with ExitStack() as stack:
+        wires = [stack.enter_context(Wire(node.cluster_port)) for node in cluster]
+        for node, wire in zip(cluster, wires):
+            node.options += ("--cluster-advertise", f"127.0.0.1:{wire.port}")
+        store = stack.enter_context(Wire(urlsplit(minio.url).port))
+        victim.environment["AWS_ENDPOINT_URL"] = f"http://127.0.0.1:{store.port}"
+        stack.enter_context(cluster)
+        stayer.ingest("logs", [{}])
+        for wire in [*wires, store]:
+            wire.whole.clear()
+        eventually(lambda: victim.id not in stayer.states())
+        assert stayer.count("logs") == 1
+        store.whole.set()
+        body = bulk_body("logs", [{}])
+        eventually(lambda: victim.request("POST", "/_bulk", body).json.get("errors") is False)
+        assert stayer.count("logs") == 2
+
+
 def test_a_rolling_restart_fails_no_request_to_a_ready_node(unstarted):
     for node in unstarted:
         del node.environment["MILLRACE_DRAIN_DELAY"]

@@ -48,7 +48,7 @@ struct Pair {
       sender.kept->set(value);
       done({});
     });
-    line_to(callee)(caller.switchboard.first_frame());
+    line_to(callee)(Link::hello_frame(caller.cluster.hello()));
     deliver();
   }
 
@@ -116,7 +116,8 @@ TEST_CASE_FIXTURE(Pair, "a call ends when its patience does") {
 }
 
 TEST_CASE_FIXTURE(Pair, "a node whose lease has run out is given no work, and is not waited for") {
-  callee.cluster.lease_renewed(clock.now() + 10s);
+  callee.cluster.lease_renewed(clock.now() + 10s, 10s);
+  callee.cluster.leases_read({}, clock.now());
   callee.cluster.set_state(NodeState::ready);
   caller.cluster.calls.call("callee", Hang{}, note());
   deliver();
@@ -126,6 +127,41 @@ TEST_CASE_FIXTURE(Pair, "a node whose lease has run out is given no work, and is
   deliver();
   CHECK(!caller.cluster.view()->indexer_of("logs"));
   CHECK(reply.value().error().kind == ErrorKind::unknown_outcome);
+}
+
+TEST_CASE_FIXTURE(Pair, "after a break in its lease, a node confirms no change until the others know of it") {
+  Cluster& cluster = callee.cluster;
+  const auto renew = [&] { cluster.lease_renewed(clock.now() + 10s, 10s); };
+  const auto read = [&](const std::string& node_id, Time begun_at) {
+    metastore::Lease lease{node_id, Time::max()};
+    lease.cluster = cluster.contact();
+    lease.cluster->host = "elsewhere";
+    cluster.leases_read({lease}, begun_at);
+  };
+  renew();
+  read("caller", clock.now());
+  cluster.set_state(NodeState::ready);
+  clock.advance(11s);
+  bool is_confirmed = false;
+  cluster.when_known([&] { is_confirmed = true; });
+  renew();
+  read("caller", clock.now() - 1ms);
+  cluster.tick();
+  CHECK(!is_confirmed);
+
+  SUBCASE("they are all linked") { read("caller", clock.now()); }
+  SUBCASE("one is out of reach") {
+    for (int second = 0; second < 11; ++second) {
+      read("unlinked", clock.now());
+      cluster.tick();
+      CHECK(!is_confirmed);
+      clock.advance(1s);
+      renew();
+    }
+  }
+  cluster.tick();
+  CHECK(is_confirmed);
+  CHECK(cluster.view()->own().state == NodeState::ready);
 }
 
 TEST_CASE_FIXTURE(Pair, "what is kept for a session goes with the session, or with the link") {

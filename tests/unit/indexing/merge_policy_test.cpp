@@ -87,6 +87,26 @@ TEST_CASE_FIXTURE(Planning, "the compactor takes over the young splits of a node
       !plan_compaction({index, config, now, {}, [](const std::string& node_id) { return node_id != "node"; }}).empty());
 }
 
+TEST_CASE_FIXTURE(Planning, "the small splits of a node that has stopped writing pass to its heir, and to no other") {
+  const auto plan_on = [this](std::string_view node_id) {
+    MergeScope scope{index, config, now, {}};
+    scope.heir_of = [](const std::string& /*node_id*/) { return "node"; };
+    return ids(plan_merge(scope, "a", node_id, Traffic::quiet));
+  };
+  add("mine", "a");
+  add("small", "a").provenance.node_id = "writer";
+  add("also small", "a").provenance.node_id = "writer";
+  add("other source", "b").provenance.node_id = "writer";
+  SplitMetadata& large = add("large", "a");
+  large.provenance.node_id = "writer";
+  large.document_count = config.split_documents / 5;
+  CHECK(plan_on("writer") == Ids{"small", "also small"});
+  CHECK(plan_on("node").empty());
+  now += bequest_delay(config);
+  CHECK(plan_on("writer").empty());
+  CHECK(plan_on("node") == Ids{"mine", "small", "also small"});
+}
+
 TEST_CASE("however splits arrive, each document is rewritten a bounded number of times and few splits are left") {
   constexpr double smallest = 1e-5;
   for (const double growth : {1.3, 5.0}) {
