@@ -254,14 +254,25 @@ class FolderStorage final : public Storage {
   }
 
   Result<> replace(const fs::path& path, const ScratchFile& draft) {
+    TRY(move_into_place(path, draft));
+    return sync_name(path);
+  }
+
+  Result<> move_into_place(const fs::path& path, const ScratchFile& draft) {
     if (::rename(draft.file().path().c_str(), path.c_str()) != 0) {
       return system_failure("replace", path.native());
     }
     files_.forget(path);
+    return {};
+  }
+
+  /// Other writers wait for the lock even if this process is frozen, so it is not held while the disk syncs.
+  Result<> replace_version(const fs::path& path, const Version& expected, const ScratchFile& draft) {
+    TRY(compare_and_move(path, expected, draft));
     return sync_name(path);
   }
 
-  Result<> replace_version(const fs::path& path, const Version& expected, const ScratchFile& draft) {
+  Result<> compare_and_move(const fs::path& path, const Version& expected, const ScratchFile& draft) {
     const File folder = TRY(open_folder(path.parent_path()));
     TRY(folder.lock());
     const Result<VersionedBytes> current = read(path);
@@ -271,7 +282,7 @@ class FolderStorage final : public Storage {
     if (!current || current->version != expected) {
       return fail(ErrorKind::conflict, "{} was written by someone else", path.string());
     }
-    return replace(path, draft);
+    return move_into_place(path, draft);
   }
 
   /// The object can be seen by now, so a failure leaves open whether it will last.

@@ -66,6 +66,7 @@ LIMITS = {
     "other body": (MEBIBYTE, lambda n: ("POST", "/logs/_search", b"{}".ljust(n))),
     "body depth": (100, lambda n: search(query=nested_query(n))),
     "document depth": (128, lambda n: bulk('{"a":' * n + "1" + "}" * n)),
+    "fields": (100_000, lambda n: bulk(json.dumps(named(n, None)))),
     "path": (4096, lambda n: bulk(json.dumps({"k" * n: 1}))),
     "id": (512, lambda n: bulk("{}", _id="i" * n)),
     "action": (4096, lambda n: ("POST", "/sink/_bulk", b'{"create":{}'.ljust(n - 1) + b"}\n{}\n")),

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -28,6 +30,8 @@ class ScriptedHttp final : public storage::aws::HttpClient {
   void refuse(int status, const std::string& code) {
     reply(status, fmt::format("<Error><Code>{}</Code></Error>", code));
   }
+  /// The latest reply will be given only after the one that follows it.
+  void delay_reply() { late_.insert(sent.size() + replies_.size()); }
   void break_off(ErrorKind kind) { replies_.emplace_back(fail(kind, "the line broke")); }
 
   void send_async(storage::aws::HttpRequest request, Callback<storage::aws::HttpResponse> done) override {
@@ -39,8 +43,15 @@ class ScriptedHttp final : public storage::aws::HttpClient {
       next = std::move(replies_.front());
       replies_.pop_front();
     }
+    std::function<void()> give = [done = std::move(done), next = std::move(next)] { done(next); };
+    if (late_.contains(sent.size())) {
+      overtaken_ = std::move(give);
+      return;
+    }
+    const std::function<void()> overtaken = std::exchange(overtaken_, [] {});
     lock.unlock();
-    done(std::move(next));
+    give();
+    overtaken();
   }
 
   void shut_down() override {}
@@ -51,6 +62,8 @@ class ScriptedHttp final : public storage::aws::HttpClient {
  private:
   std::mutex mutex_;
   std::deque<Result<storage::aws::HttpResponse>> replies_;
+  std::set<std::size_t> late_;  ///< Numbers of requests, from 1.
+  std::function<void()> overtaken_ = [] {};
 };
 
 /// The given variables, over ones that keep clear of AWS, the instance metadata service and the user's files.

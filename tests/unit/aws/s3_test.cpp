@@ -16,7 +16,7 @@ struct ScriptedBucket : testing::ScriptedSession {
   Result<> upload_two_parts() {
     const auto file =
         ScratchFile::create(std::filesystem::temp_directory_path() / SystemRandomness().unique_id()).value();
-    REQUIRE(file->append(std::string(9 << 20, 'x')));
+    REQUIRE(file->append(contents));
     return upload_file(bucket, "key", file->file(), file->size());
   }
 
@@ -26,6 +26,7 @@ struct ScriptedBucket : testing::ScriptedSession {
     http.reply(200);
   }
 
+  std::string contents = std::string(8 << 20, 'x') + "the second part";
   Bucket bucket = Bucket::open(*session, "logs").value();
 };
 
@@ -84,6 +85,19 @@ TEST_CASE_FIXTURE(ScriptedBucket, "a batch delete that spares a key says so") {
   http.reply(200, "<DeleteResult><Error><Key>b</Key><Code>AccessDenied</Code></Error></DeleteResult>");
   CHECK(bucket.remove_all(std::vector<std::string>{"a", "b"}).error().message ==
         "cannot delete s3://logs/b: AccessDenied");
+}
+
+TEST_CASE_FIXTURE(ScriptedBucket, "the parts of an upload keep their order, whichever is stored first") {
+  http.reply(200, "<InitiateMultipartUploadResult><UploadId>u</UploadId></InitiateMultipartUploadResult>");
+  http.reply(200, "", {{"etag", "slow"}});
+  http.delay_reply();
+  http.reply(200, "", {{"etag", "quick"}});
+  http.reply(200, "<CompleteMultipartUploadResult/>");
+  REQUIRE(upload_two_parts());
+  CHECK(http.sent[1].line.ends_with("?partNumber=1&uploadId=u"));
+  CHECK((http.sent[1].body + http.sent[2].body == contents));
+  CHECK(http.sent[3].body.find("1</PartNumber><ETag>slow</ETag></Part><Part><PartNumber>2</PartNumber><ETag>quick") !=
+        std::string::npos);
 }
 
 TEST_CASE_FIXTURE(ScriptedBucket, "an upload whose 200 ends in an error is completed again") {

@@ -15,8 +15,11 @@ using simdjson::error_code;
 
 static_assert(json_padding >= simdjson::SIMDJSON_PADDING);
 
-/// The parser itself never gives this code.
+// The parser itself never gives these codes.
 constexpr error_code refused_by_rule = simdjson::NO_SUCH_FIELD;
+constexpr error_code too_many_fields = simdjson::INDEX_OUT_OF_BOUNDS;
+
+constexpr std::size_t max_document_fields = 100'000;
 
 /// A token as the parser gives it runs up to the next one.
 std::string_view trimmed(std::string_view token) {
@@ -33,6 +36,8 @@ Error explain(error_code code) {
       return {ErrorKind::too_large, fmt::format("the document is nested more than {} deep", max_document_depth)};
     case simdjson::CAPACITY:
       return {ErrorKind::too_large, fmt::format("a field's path is longer than {} bytes", max_path_bytes)};
+    case too_many_fields:
+      return {ErrorKind::too_large, fmt::format("the document has more than {} fields", max_document_fields)};
     case simdjson::INCORRECT_TYPE:
       return {ErrorKind::invalid_argument, "the document is not a JSON object"};
     case simdjson::UTF8_ERROR:
@@ -60,6 +65,8 @@ class BatchBuilder::Parser {
 
   error_code read_document(std::string_view json) {
     json_end_ = json.end();
+    ++documents_read_;
+    field_count_ = 0;
     has_escapes_ = json.find('\\') != std::string_view::npos;
     ondemand::document document;
     SIMDJSON_TRY(parser_.iterate(json.data(), json.size(), json.size() + json_padding).get(document));
@@ -86,6 +93,10 @@ class BatchBuilder::Parser {
         *likely = &columns.child(parent, key);
       }
       Field& field = **likely;
+      field_count_ += std::exchange(field.last_document, documents_read_) != documents_read_ ? 1 : 0;
+      if (field_count_ > max_document_fields) {
+        return too_many_fields;
+      }
       columns.note_key(field);
       SIMDJSON_TRY(read_value(entry.value(), field, depth));
       likely = &field.likely_next;
@@ -190,6 +201,8 @@ class BatchBuilder::Parser {
   ondemand::parser parser_;
   const char* json_end_ = nullptr;
   bool has_escapes_ = false;
+  std::uint32_t documents_read_ = 0;
+  std::uint32_t field_count_ = 0;
 };
 // NOLINTEND(misc-no-recursion)
 

@@ -25,6 +25,7 @@ struct GrowingColumn {
 /// A key in the tree of all keys seen. Documents tend to repeat their neighbours' keys, so it remembers what came next.
 struct Field {
   std::uint32_t number = 0;
+  std::uint32_t last_document = 0;  ///< To have it, counting from 1 and with those that were refused.
   std::string_view key;
   std::string_view path;
   std::string quoted_key;  ///< As JSON, without the opening quote.
