@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "actors/runtime/in_place.hpp"
+
 namespace millrace::actors {
 
 void Debt::settle() {
@@ -12,7 +14,7 @@ void Debt::settle() {
 
 void BackloggedActor::enqueue(caf::mailbox_element_ptr message, caf::execution_unit* host) {
   ++*backlog_;
-  event_based_actor::enqueue(std::move(message), host);
+  event_based_actor::enqueue(std::move(message), host != nullptr ? host : place_to_run(home_system()));
 }
 
 caf::invoke_message_result BackloggedActor::consume(caf::mailbox_element& message) {

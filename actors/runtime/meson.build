@@ -7,6 +7,7 @@ runtime = declare_dependency(
     'backlog.cpp',
     'error.cpp',
     'gather.cpp',
+    'in_place.cpp',
     'messaging.cpp',
     'supervisor.cpp',
     'system.cpp',

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "actors/runtime/backlog.hpp"
+#include "actors/runtime/in_place.hpp"
 #include "actors/runtime/messaging.hpp"
 #include "actors/runtime/protocol.hpp"
 
@@ -59,7 +60,10 @@ class Host<caf::typed_actor<caf::typed_mpi<caf::detail::type_list<Local<Messages
 /// the actor, with its text as the reason. An actor also stops when it is idle and no handle to it is left.
 template <class Handle, class State, class Config>
 Handle spawn(caf::actor_system& system, std::string name, Config config) {
-  return caf::actor_cast<Handle>(system.spawn<detail::Host<Handle, State, Config>>(std::move(name), std::move(config)));
+  using Actor = detail::Host<Handle, State, Config>;
+  caf::actor_config settings(place_to_run(system));
+  return caf::actor_cast<Handle>(
+      system.spawn_class<Actor, caf::no_spawn_options>(settings, std::move(name), std::move(config)));
 }
 
 }  // namespace millrace::actors

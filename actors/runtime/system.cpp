@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "actors/runtime/in_place.hpp"
 #include "actors/runtime/worker_pools.hpp"
 
 namespace millrace::actors {
@@ -29,6 +30,10 @@ supervision::Board& board_of(const caf::actor_system& system) {
 }
 
 ActorSystem::ActorSystem(Scheduling scheduling, const std::function<void(caf::actor_system_config&)>& extend)
-    : system_(configure(config_, scheduling, extend)) {}
+    : system_(configure(config_, scheduling, extend)) {
+  if (scheduling == Scheduling::threads) {
+    config_.in_place = make_in_place_unit(system_);
+  }
+}
 
 }  // namespace millrace::actors

@@ -4,6 +4,7 @@
 #include <caf/actor_system_config.hpp>
 #include <cstdint>
 #include <functional>
+#include <memory>
 
 #include "supervision/board.hpp"
 
@@ -18,6 +19,7 @@ enum class Scheduling : std::uint8_t {
 struct SystemConfig : caf::actor_system_config {
   SystemClock clock;
   mutable supervision::Board board{clock};
+  std::unique_ptr<caf::execution_unit> in_place;  ///< Null under manual scheduling, which orders every message.
 };
 
 /// What the supervisors of an `ActorSystem` report to.

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "actors/runtime/in_place.hpp"
 #include "base/heap.hpp"
 
 namespace millrace::actors {
@@ -16,6 +17,8 @@ namespace {
 constexpr int background_niceness = 10;
 constexpr unsigned io_threads = 16;
 constexpr std::chrono::seconds idle_time{2};
+
+thread_local const WorkerPool* own_pool = nullptr;
 
 }  // namespace
 
@@ -33,6 +36,7 @@ WorkerPool::WorkerPool(const std::string& name, unsigned threads, int niceness) 
     threads_.emplace_back([this, name, priority] {
       ::pthread_setname_np(::pthread_self(), name.c_str());
       ::setpriority(PRIO_PROCESS, ::gettid(), priority);
+      own_pool = this;
       work();
     });
   }
@@ -43,9 +47,13 @@ void WorkerPool::post(std::function<void()> job) {
   if (stopped_) {
     return;
   }
+  // A thread that is running actors has done its own job, and will be back for this one sooner than another wakes.
+  const bool is_for_this_thread = own_pool == this && is_running_in_place() && jobs_.empty();
   jobs_.push_back(std::move(job));
   lock.unlock();
-  wake_.notify_one();
+  if (!is_for_this_thread) {
+    wake_.notify_one();
+  }
 }
 
 void WorkerPool::stop() {

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "actors/runtime/in_place.hpp"
 #include "actors/runtime/spawn.hpp"
 #include "search/survey.hpp"
 
@@ -27,9 +28,16 @@ class Worker {
                                                  std::move(spec));
   }
 
+  /// The thread of the last leaf goes on with the worker, unless the leaves were stopped.
+  [[nodiscard]] Callback<> in_place(Callback<> then) const {
+    return [resume = self_.callback(std::move(then))](const Result<>& outcome) {
+      outcome ? run_in_place([&] { resume(outcome); }) : resume(outcome);
+    };
+  }
+
   void start(const search::Survey& survey) {
     survey_search_ = make_search(survey.spec(), &search::ReadTally::survey_rounds);
-    survey_search_->start(self_.callback([this, survey](const Result<>& outcome) {
+    survey_search_->start(in_place([this, survey](const Result<>& outcome) {
       outcome ? go_on(survey.conclude(survey_search_->take_findings())) : reply(outcome);
     }));
   }
@@ -44,7 +52,7 @@ class Worker {
   }
 
   void start() {
-    search_->start(self_.callback([this](Result<> outcome) { reply(std::move(outcome)); }));
+    search_->start(in_place([this](Result<> outcome) { reply(std::move(outcome)); }));
   }
 
   void reply(Result<> outcome) {

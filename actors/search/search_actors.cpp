@@ -1,11 +1,13 @@
 #include "actors/search/search_actors.hpp"
 
+#include <atomic>
 #include <caf/actor_clock.hpp>
 #include <caf/actor_system.hpp>
 #include <mutex>
 #include <unordered_map>
 #include <utility>
 
+#include "actors/runtime/in_place.hpp"
 #include "actors/search/scatter_gather.hpp"
 
 namespace millrace::actors {
@@ -26,12 +28,21 @@ class SearchActors final : public LocalSearch {
   void search(search::Search search, Callback<search::SearchResult> done) override {
     const auto deadline = search.timeout ? system_.clock().now() + *search.timeout : search::Deadline::max();
     const auto on_scatter = [this](std::span<const search::Target> targets) { count(targets); };
-    spawn_scatter_gather(system_, {&catalog_,
-                                   &resources_,
-                                   on_scatter,
-                                   std::move(search),
-                                   deadline,
-                                   {std::move(done), {ErrorKind::unavailable, "the search was cut short"}}});
+    const Error cut_short{ErrorKind::unavailable, "the search was cut short"};
+    const Completion<search::SearchResult> finished(std::move(done), cut_short);
+    const auto has_returned = std::make_shared<std::atomic<bool>>(false);
+    auto after_return = [this, finished, has_returned](Result<search::SearchResult> result) {
+      if (*has_returned) {
+        finished(std::move(result));
+      } else {
+        resources_.pool.post([finished, result = std::move(result)]() mutable { finished(std::move(result)); });
+      }
+    };
+    run_in_place([&] {
+      spawn_scatter_gather(system_,
+                           {&catalog_, &resources_, on_scatter, std::move(search), deadline, {after_return, cut_short}});
+    });
+    *has_returned = true;
   }
 
   void open(const metastore::PublishedSplit& split, Callback<std::shared_ptr<const splitindex::Split>> done) override {

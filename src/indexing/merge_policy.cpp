@@ -14,7 +14,7 @@ constexpr double busy_growth = 5;
 constexpr double quiet_growth = 1.3;
 
 /// Below this, what a search spends on each split is much of what it spends in all.
-constexpr double small_weight = 0.1;
+constexpr double small_weight = 0.02;
 
 /// A footer is held in memory whole, and grows without end where ids are used as keys.
 constexpr std::uint64_t large_footer_bytes = config::mebibyte;

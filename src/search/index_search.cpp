@@ -1,6 +1,7 @@
 #include "search/index_search.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <utility>
 
 #include "base/catching.hpp"
@@ -185,10 +186,16 @@ void IndexSearch::search_slices(const OpenSplit& split, const SpecPointer& spec,
             done(std::move(outcome).map([&] { return task->take_result(); }));
           });
   };
-  for (std::uint32_t index = 1; index < count; ++index) {
-    resources_.pool.post([search, index] { search(index); });
+  // A slice goes to whichever thread is first free, so none waits for a helper that is slow to come.
+  const auto search_untaken = [search, count, next = std::make_shared<std::atomic<std::uint32_t>>(0)] {
+    for (std::uint32_t index = 0; (index = (*next)++) < count;) {
+      search(index);
+    }
+  };
+  for (std::uint32_t helper = 1; helper < count; ++helper) {
+    resources_.pool.post(search_untaken);
   }
-  search(0);
+  search_untaken();
 }
 
 void IndexSearch::record(std::size_t place, Result<SplitFindings> outcome, const Completion<>& done) {

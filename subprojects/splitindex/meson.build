@@ -74,6 +74,7 @@ splitindex = declare_dependency(
     'splitindex/search/leaf_excerpt.cpp',
     'splitindex/search/leaf_search.cpp',
     'splitindex/search/reduce.cpp',
+    'splitindex/search/shortcut.cpp',
     'splitindex/search/split_task.cpp',
     'splitindex/simd/arrays.cpp',
     'splitindex/simd/find.cpp',

@@ -19,6 +19,7 @@ test(
     'naive_scan_test.cpp',
     'relevance_test.cpp',
     'round_trip_test.cpp',
+    'shortcut_test.cpp',
     dependencies: [test_main, splitindex, dependency('libhwy'), dependency('re2')],
     override_options: 'optimization=1',
   ),

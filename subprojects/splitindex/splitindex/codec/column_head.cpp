@@ -79,6 +79,7 @@ void put_strings_part(std::string& out, const ColumnHead& head) {
   out.append(head.distinct.registers.begin(), head.distinct.registers.end());
   put_dictionary(out, head.dictionary);
   put_dictionary(out, head.word_index);
+  PageList().put(out, head.counts);
   PageList filter;
   put_varint(out, head.filter.size());
   for (const ByteRange page : head.filter) {
@@ -101,6 +102,7 @@ void read_strings_part(ByteReader& reader, ColumnHead& head) {
   std::ranges::copy(reader.bytes(head.distinct.registers.size()), head.distinct.registers.begin());
   head.dictionary = read_dictionary(reader);
   head.word_index = read_dictionary(reader);
+  head.counts = PageList().read(reader);
   expect_intact(head.least >= 0 && head.greatest < head.dictionary.size(), "a column's ordinals are out of range");
   PageList filter;
   head.filter.resize(reader.count());

@@ -74,6 +74,7 @@ struct ColumnHead {
   bool is_templated = false;  ///< Whether the dictionary holds templates, or else whole values.
   DictionaryHead dictionary;
   DictionaryHead word_index;      ///< See `word_index.hpp`. No pages if the dictionary has only one.
+  ByteRange counts;               ///< A packed array of how many rows have each entry. Empty if it is not kept.
   std::vector<ByteRange> filter;  ///< No pages if no value has a variable.
   std::uint64_t text_bytes = 0;   ///< With `distinct`, this lets a merge choose between templates and whole values.
   HyperLogLog<8> distinct;

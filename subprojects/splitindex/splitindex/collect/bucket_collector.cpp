@@ -43,7 +43,7 @@ void FieldBucketCollector::collect(const Selection& selection) {
   if (may_repeat) {
     collect_without_repeats(selection);
   } else {
-    picker_.for_each(columns_, selection, [&](const Picked& values) { add(values.items, keys_of(values)); });
+    picker_.for_each(columns_, selection, [&](const Picked& values) { add_values(values); });
   }
   if (missing_) {
     const bool stands_apart = view_of(*missing_) == ValueView(no_value);

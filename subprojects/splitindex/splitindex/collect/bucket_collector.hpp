@@ -25,10 +25,12 @@ class BucketCollector : public Collector {
  public:
   explicit BucketCollector(const CollectorSetup& setup, bool has_one_key = false);
 
+  void collect_counts(std::span<const std::uint32_t> counts) final { partial_->table.set_counts(counts); }
   std::shared_ptr<const Partial> finish() final;
 
  protected:
   BucketKeys& keys() { return partial_->keys; }
+  [[nodiscard]] bool has_children() const { return !children_.empty(); }
 
   /// Puts the items in the buckets of their keys, and hands them on to the children.
   void add(Selection items, Labels keys);
@@ -50,6 +52,8 @@ class FieldBucketCollector : public BucketCollector {
   void collect(const Selection& selection) final;
 
  protected:
+  /// For values of which no row has two.
+  virtual void add_values(const Picked& values) { add(values.items, keys_of(values)); }
   /// The keys of the values, valid until the next call.
   virtual Labels keys_of(const Picked& values) = 0;
   /// Nothing if such a value does not count.
@@ -57,12 +61,12 @@ class FieldBucketCollector : public BucketCollector {
 
   Columns columns_;
   ValuePicker picker_;
+  Selector selector_;
 
  private:
   void collect_without_repeats(const Selection& selection);
 
   const std::optional<Value>& missing_;
-  Selector selector_;
 };
 
 /// A key as `bytes_of` gives it, with its count in all parts.

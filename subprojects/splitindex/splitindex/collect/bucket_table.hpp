@@ -46,6 +46,9 @@ class BucketTable {
   /// Counts the items. If their buckets are wanted, it gives them, valid until the next call.
   Labels add(const Selection& items, Labels keys, std::uint32_t key_count, bool wants_buckets);
 
+  /// If it has one owner, in place of all items.
+  void set_counts(std::span<const std::uint32_t> by_key) { counts_.assign(by_key.begin(), by_key.end()); }
+
   /// Unless it has one owner. Buckets are numbered as they come.
   std::uint32_t add_to_bucket(std::uint32_t owner, std::uint32_t key, std::uint32_t count);
 

@@ -87,6 +87,12 @@ class CardinalityCollector final : public MetricCollector<DistinctHashes> {
     }
   }
 
+  void collect_counts(std::span<const std::uint32_t> counts) override {
+    states().resize(1);
+    seen_.resize(counts.size());
+    std::ranges::transform(counts, seen_.begin(), [](std::uint32_t count) { return count > 0 ? 1 : 0; });
+  }
+
   std::shared_ptr<const Partial> finish() override {
     if (!seen_.empty()) {
       DistinctHashes& hashes = states().front();

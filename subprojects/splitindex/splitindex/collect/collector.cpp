@@ -28,6 +28,17 @@ AggregationResult reduce(const Reduction& reduction) {
                     reduction.aggregation.kind);
 }
 
+ColumnReader* counted_column(const Aggregation& aggregation, SplitReader& split) {
+  const auto* terms = std::get_if<TermsAggregation>(&aggregation.kind);
+  const bool only_counts =
+      terms != nullptr ? !terms->by_pattern : std::holds_alternative<CardinalityAggregation>(aggregation.kind);
+  if (!only_counts || !aggregation.children.empty() || aggregation.missing) {
+    return nullptr;
+  }
+  const Columns columns = split.columns_of(aggregation.field);
+  return columns.size() == 1 && columns[0]->has_whole_strings() && columns[0]->has_counts() ? columns[0] : nullptr;
+}
+
 void add_columns_read(std::span<const Aggregation> aggregations, SplitReader& split, Columns& columns) {
   for (const Aggregation& aggregation : aggregations) {
     std::ranges::copy(split.columns_of(aggregation.field), std::back_inserter(columns));

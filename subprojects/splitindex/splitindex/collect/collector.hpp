@@ -26,6 +26,8 @@ class Collector {
 
   /// The selection is not empty. A block may come several times, but no row twice with one owner.
   virtual void collect(const Selection& selection) = 0;
+  /// For an aggregation that has a `counted_column`, in place of all selections: how many matches have each entry.
+  virtual void collect_counts(std::span<const std::uint32_t> /*counts*/) {}
   virtual std::shared_ptr<const Partial> finish() = 0;
 };
 
@@ -76,6 +78,9 @@ struct Reduction {
 std::vector<CollectorPointer> make_collectors(std::span<const Aggregation> aggregations, const Query& query,
                                               SplitReader& split, bool has_one_owner);
 AggregationResult reduce(const Reduction& reduction);
+
+/// The column whose counts of entries are all that an aggregation needs. Null if there is none.
+ColumnReader* counted_column(const Aggregation& aggregation, SplitReader& split);
 
 /// Adds the columns whose blocks the collectors may read.
 void add_columns_read(std::span<const Aggregation> aggregations, SplitReader& split, Columns& columns);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <limits>
 
 #include "splitindex/collect/bucket_collector.hpp"
@@ -23,6 +24,33 @@ class HistogramCollector final : public FieldBucketCollector {
   }
 
  private:
+  /// Rows that fall in only a few intervals, as times do, are told apart while they are still packed.
+  void add_values(const Picked& values) override {
+    const Selection& items = values.items;
+    const bool is_dense = items.set != nullptr && items.owners.each == nullptr && items.size > values.entry.value_count / 64;
+    const Step first = is_dense ? intervals_.step_of(values.column.type(), values.entry.least) : 0;
+    if (!is_dense || first == intervals_.step_of(values.column.type(), values.entry.greatest) ||
+        !find_thresholds(values, first, has_children() ? 2 : 8)) {
+      FieldBucketCollector::add_values(values);
+      return;
+    }
+    const simd::Packed codes = values.column.block(values.entry).codes.view();
+    RowSet rest = *items.set;
+    std::array<std::uint64_t, max_block_rows / 64> below{};
+    for (std::size_t interval = 0; interval < labels_.size(); ++interval) {
+      RowSet rows = rest;
+      if (interval < thresholds_.size()) {
+        simd::match_range(codes, 0, thresholds_[interval] - 1, below.data());
+        rows.keep(below);
+        rest.remove(rows);
+      }
+      Selection share = has_children() ? selector_.of(items.block, values.entry.value_count, rows)
+                                       : Selection{.block = items.block, .size = rows.count(), .owners = {}};
+      share.owners = items.owners;
+      add(share, {.all = labels_[interval]});
+    }
+  }
+
   Labels keys_of(const Picked& values) override {
     const ColumnType type = values.column.type();
     if (type == ColumnType::string) {
@@ -36,7 +64,7 @@ class HistogramCollector final : public FieldBucketCollector {
       return {.all = number_of(first)};
     }
     std::uint32_t* out = keys_.with_room(values.size());
-    if (find_thresholds(values, first)) {
+    if (find_thresholds(values, first, std::min<std::size_t>(values.size() / 64, 64))) {
       simd::label(picker_.codes(values), thresholds_, labels_.data(), out);
       return {out};
     }
@@ -45,22 +73,22 @@ class HistogramCollector final : public FieldBucketCollector {
     return {out};
   }
 
-  /// Finds the codes at which the block's intervals start, unless that is dearer than rounding each value.
-  bool find_thresholds(const Picked& values, Step step) {
+  /// Finds the codes at which the block's intervals start, unless they are more than `most`.
+  bool find_thresholds(const Picked& values, Step step, std::size_t most) {
     const Block& block = values.column.block(values.entry);
     const ColumnType type = values.column.type();
     thresholds_.clear();
     labels_.assign(1, number_of(step));
-    while (block.is_narrow() && thresholds_.size() < std::min<std::size_t>(values.size() / 64, 64)) {
+    for (const Step last = intervals_.step_of(type, values.entry.greatest); step != last;) {
       const auto offset = block.first_offset_where([&](Key key) { return intervals_.step_of(type, key) > step; });
-      if (!offset) {
-        return true;
+      if (!offset || !block.is_narrow() || thresholds_.size() == most) {
+        return false;
       }
       step = intervals_.step_of(type, block.key_of(*offset));
       thresholds_.push_back(static_cast<std::uint32_t>(*offset));
       labels_.push_back(number_of(step));
     }
-    return false;
+    return true;
   }
 
   std::optional<std::uint32_t> key_of(const Value& value) override {

@@ -7,7 +7,8 @@
 namespace millrace::splitindex {
 
 Selection Selector::of(std::uint32_t block, std::uint32_t rows_in_block, const RowSet& rows) {
-  Selection selection{.block = block, .size = rows.count(), .owners = {}};
+  set_ = rows;
+  Selection selection{.block = block, .size = rows.count(), .owners = {}, .set = &set_};
   if (selection.size < rows_in_block) {
     std::uint32_t* list = rows_.with_room(selection.size);
     simd::list_bits(rows.words(), list);
@@ -72,6 +73,7 @@ Picked ValuePicker::pick_all(ColumnReader& column, const BlockEntry& entry, cons
   }
   const std::vector<Row>& value_rows = column.block(entry).rows;
   Picked picked{column, entry, selection};
+  picked.items.set = nullptr;
   if (selection.is_whole_block()) {
     rows_.assign(value_rows.begin(), value_rows.end());
     if (selection.owners.each != nullptr) {

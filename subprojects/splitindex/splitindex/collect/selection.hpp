@@ -30,6 +30,7 @@ struct Selection {
   const std::uint32_t* rows = nullptr;  ///< They never fall, and repeat for a row with several owners. Null for all.
   Labels owners;
   std::uint32_t owner_count = 1;  ///< Above every owner so far.
+  const RowSet* set = nullptr;    ///< The same rows, if they are at hand in that form.
 };
 
 /// Numbers that are overwritten for each block, and so need not be cleared.
@@ -56,6 +57,7 @@ class Selector {
   Selection within(const Selection& from, const RowSet& rows);
 
  private:
+  RowSet set_;
   Scratch<std::uint32_t> rows_;
   Scratch<std::uint32_t> owners_;
 };

@@ -22,6 +22,7 @@ Picked SpelledNumbers::among(const Picked& strings) {
   Picked kept{strings.column, strings.entry, strings.items, indexes_.data()};
   kept.items.size = static_cast<std::uint32_t>(rows_.size());
   kept.items.rows = rows_.data();
+  kept.items.set = nullptr;
   if (kept.items.owners.each != nullptr) {
     kept.items.owners.each = owners_.data();
   }

@@ -73,7 +73,9 @@ class StatsCollector final : public MetricCollector<StatsState> {
       StatsState& state = by_owner[owners.each[item]];
       state.summary.add(measures[item]);
       state.count += 1;
-      state.date_count += dates;
+    }
+    for (const std::uint32_t owner : std::span(owners.each, dates * measures.size())) {
+      ++by_owner[owner].date_count;
     }
   }
 };

@@ -7,13 +7,10 @@
 
 #include "base/bytes.hpp"
 #include "splitindex/failure.hpp"
+#include "splitindex/simd/find.hpp"
 
 namespace millrace::splitindex {
 namespace {
-
-bool needs_escape(char character) {
-  return static_cast<unsigned char>(character) < 0x20 || character == '"' || character == '\\';
-}
 
 void append_escape(char character, std::string& out) {
   constexpr std::string_view named = "\"\\\n\r\t";
@@ -30,7 +27,7 @@ void append_escape(char character, std::string& out) {
 void append_json_string(std::string_view text, std::string& out) {
   out.push_back('"');
   while (true) {
-    const auto plain = static_cast<std::size_t>(std::ranges::find_if(text, needs_escape) - text.begin());
+    const std::size_t plain = simd::plain_json_bytes(text);
     out.append(text.substr(0, plain));
     if (plain == text.size()) {
       break;

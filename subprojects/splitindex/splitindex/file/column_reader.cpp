@@ -10,6 +10,18 @@ std::string_view FilterPage::part_of(const BlockEntry& entry) const {
   return std::string_view(bytes).substr(entry.filter_offset, entry.filter_part_bytes);
 }
 
+CountsPage::CountsPage(std::string_view page, std::uint32_t dictionary_size) {
+  ByteReader reader(page);
+  PackedArray(reader, dictionary_size).unpack(counts);
+  counts.resize(dictionary_size);
+}
+
+std::span<const std::uint32_t> ColumnReader::counts() {
+  counts_ = loader_.load<CountsPage>(head_.counts, head_.dictionary.size());
+  expect_intact(counts_->counts.size() == head_.dictionary.size(), "a column's counts do not fit its dictionary");
+  return counts_->counts;
+}
+
 void ColumnReader::load_block(const BlockEntry& entry) {
   block_ = loader_.load<Block>(entry.page, head_, entry);
   // The cache knows a page by its offset alone, so this one may have been decoded for another entry.

@@ -21,6 +21,15 @@ struct FilterPage {
   std::string bytes;
 };
 
+/// How many rows have each entry of a column's dictionary.
+struct CountsPage {
+  CountsPage(std::string_view page, std::uint32_t dictionary_size);
+
+  [[nodiscard]] std::size_t memory_bytes() const { return counts.size() * sizeof counts[0]; }
+
+  std::vector<std::uint32_t> counts;
+};
+
 /// Reads one column. A block, a page or a text that it gives is valid until it is asked for another.
 class ColumnReader {
  public:
@@ -34,7 +43,9 @@ class ColumnReader {
   [[nodiscard]] bool has_keys() const { return !head_.is_templated; }
   /// Whether its keys are ordinals of whole strings.
   [[nodiscard]] bool has_whole_strings() const { return type() == ColumnType::string && has_keys(); }
+  [[nodiscard]] bool has_counts() const { return head_.counts.size > 0; }
 
+  std::span<const std::uint32_t> counts();
   DictionaryReader& dictionary() { return dictionary_; }
   DictionaryReader& word_index() { return word_index_; }
 
@@ -67,6 +78,7 @@ class ColumnReader {
   std::shared_ptr<const Block> block_;
   const StringsEntry* variables_entry_ = nullptr;
   std::shared_ptr<const StringsPage> variables_;
+  std::shared_ptr<const CountsPage> counts_;
   std::string text_;
 };
 

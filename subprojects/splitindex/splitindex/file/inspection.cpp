@@ -30,6 +30,9 @@ std::vector<ByteRange> all_pages(const SplitContents& contents) {
     }
     add_strings(head.dictionary.pages);
     add_strings(head.word_index.pages);
+    if (head.counts.size > 0) {
+      pages.push_back(head.counts);
+    }
     pages.insert(pages.end(), head.filter.begin(), head.filter.end());
   }
   std::ranges::sort(pages);

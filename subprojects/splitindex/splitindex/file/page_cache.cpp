@@ -26,7 +26,7 @@ class PageCache::Shard {
       return {};
     }
     ++hits_;
-    by_last_use_.splice(by_last_use_.end(), by_last_use_, found->second);
+    found->second->was_used = true;
     return found->second->page;
   }
 
@@ -37,12 +37,16 @@ class PageCache::Shard {
       return;
     }
     while (size_ + bytes > capacity_) {
-      const Place oldest = by_last_use_.front().place;
+      if (std::exchange(queue_.front().was_used, false)) {
+        queue_.splice(queue_.end(), queue_, queue_.begin());
+        continue;
+      }
+      const Place oldest = queue_.front().place;
       splits_[oldest.split].erase(oldest.offset);
-      drop(by_last_use_.begin());
+      drop(queue_.begin());
     }
     size_ += bytes;
-    splits_[place.split][place.offset] = by_last_use_.insert(by_last_use_.end(), {place, std::move(page), bytes});
+    splits_[place.split][place.offset] = queue_.insert(queue_.end(), {place, std::move(page), bytes});
   }
 
   void forget(const void* split) {
@@ -66,11 +70,12 @@ class PageCache::Shard {
     Place place;
     Page page;
     std::size_t bytes = 0;
+    bool was_used = false;  ///< If so, it goes round again. Moving it at each use would cost more than the look-up.
   };
 
   void drop(std::list<Entry>::iterator entry) {
     size_ -= entry->bytes;
-    by_last_use_.erase(entry);
+    queue_.erase(entry);
   }
 
   std::mutex mutex_;
@@ -78,7 +83,7 @@ class PageCache::Shard {
   std::size_t size_ = 0;
   std::uint64_t lookups_ = 0;
   std::uint64_t hits_ = 0;
-  std::list<Entry> by_last_use_;
+  std::list<Entry> queue_;
   absl::flat_hash_map<const void*, absl::flat_hash_map<std::uint64_t, std::list<Entry>::iterator>> splits_;
 };
 

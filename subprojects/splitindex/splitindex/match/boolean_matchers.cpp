@@ -45,6 +45,45 @@ class AllOf final : public Combination {
       loader_.carry_on([&] { (*part)->filter(block, rows); });
     }
   }
+
+  [[nodiscard]] bool is_countable() const override { return counted_part() != nullptr; }
+
+  /// That of one part, less the matches of that part which the others take out.
+  std::uint64_t count() override {
+    Matcher& counted = *counted_part();
+    std::uint64_t total = 0;
+    loader_.carry_on([&] { total = counted.count(); });
+    for (std::uint32_t block = 0; block < layout().block_count(); ++block) {
+      if (others_may_narrow(counted, block)) {
+        const RowSet rows = RowSet::first(layout().rows_in(block));
+        total -= matches_of(counted, block, rows).count() - matches_of(*this, block, rows).count();
+      }
+    }
+    return total;
+  }
+
+ private:
+  [[nodiscard]] const RowLayout& layout() const { return loader_.contents().layout(); }
+
+  [[nodiscard]] bool others_may_narrow(const Matcher& counted, std::uint32_t block) const {
+    const auto may_narrow = [&](const auto& part) { return part.get() != &counted && part->judge(block) != Verdict::all; };
+    return std::ranges::any_of(parts_, may_narrow) && counted.judge(block) != Verdict::none;
+  }
+
+  /// A countable part that the others leave alone in most blocks, as a time range does that takes in most of a split.
+  [[nodiscard]] Matcher* counted_part() const {
+    const auto found = std::ranges::find_if(parts_, &Matcher::is_countable);
+    if (found == parts_.end() || reads_rows()) {
+      return nullptr;
+    }
+    std::uint32_t to_subtract = 0;
+    std::uint32_t to_scan = 0;
+    for (std::uint32_t block = 0; block < layout().block_count(); ++block) {
+      to_subtract += others_may_narrow(**found, block) ? 1 : 0;
+      to_scan += judge(block) == Verdict::some ? 1 : 0;
+    }
+    return 2 * to_subtract <= to_scan ? found->get() : nullptr;
+  }
 };
 
 class NoneOf final : public Combination {

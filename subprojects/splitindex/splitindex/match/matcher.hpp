@@ -23,6 +23,11 @@ class Matcher {
   /// Whether its cost grows with the rows that it is given, so that it had better come last.
   [[nodiscard]] virtual bool reads_rows() const { return false; }
 
+  /// Whether `count` is to be had, for much less than matching each block. Reads no page.
+  [[nodiscard]] virtual bool is_countable() const { return false; }
+  /// The matches in the whole split.
+  virtual std::uint64_t count() { return 0; }
+
   /// The same as `narrow`, for any block.
   void filter(std::uint32_t block, RowSet& rows) {
     if (const Verdict verdict = judge(block); verdict == Verdict::none) {

@@ -60,6 +60,7 @@ class OrdinalTest {
   OrdinalTest(OrdinalSet set, const ColumnHead& column);
 
   [[nodiscard]] bool empty() const { return mask_ == 0; }
+  [[nodiscard]] const OrdinalSet& set() const { return set_; }
   [[nodiscard]] Verdict judge(const BlockEntry& entry) const;
   /// Writes a bit for each value.
   void match(const Block& block, std::span<std::uint64_t> bits) const;

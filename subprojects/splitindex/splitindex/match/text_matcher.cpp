@@ -48,6 +48,13 @@ class StringMatcher final : public ColumnMatcher {
 
   [[nodiscard]] bool reads_rows() const override { return std::ranges::count(blocks_to_confirm_, true) > 0; }
   [[nodiscard]] bool can_match() const { return !certain_.empty() || reads_rows(); }
+  [[nodiscard]] bool is_countable() const override { return column_.has_counts() && !reads_rows(); }
+
+  std::uint64_t count() override {
+    std::uint64_t total = 0;
+    certain_.set().for_each([&total, counts = column_.counts()](std::uint32_t ordinal) { total += counts[ordinal]; });
+    return total;
+  }
 
  private:
   [[nodiscard]] bool must_confirm(const BlockEntry& entry) const {

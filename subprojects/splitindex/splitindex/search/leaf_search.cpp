@@ -8,6 +8,7 @@
 #include "splitindex/failure.hpp"
 #include "splitindex/match/compile.hpp"
 #include "splitindex/rank/hit_ranker.hpp"
+#include "splitindex/search/shortcut.hpp"
 
 namespace millrace::splitindex {
 namespace {
@@ -51,6 +52,9 @@ class Attempt {
 
   /// Drops the blocks that turn out to have no match.
   void count_and_aggregate(Blocks& blocks, LeafResult& result) {
+    if (blocks.empty()) {
+      return;
+    }
     const std::vector<CollectorPointer> collectors = make_collectors(spec_.aggregations, spec_.query, split_, true);
     Columns columns;
     add_columns_read(spec_.aggregations, split_, columns);
@@ -183,8 +187,12 @@ void LeafSearch::attempt(PageLoader& pages, const std::stop_token& stop) {
   }
   Blocks blocks = blocks_to_search(*matcher, split.layout(), slice_);
   Attempt attempt(*spec_, *matcher, split);
-  if (!blocks.empty() && (spec_->count || !spec_->aggregations.empty())) {
-    attempt.count_and_aggregate(blocks, result_);
+  if (spec_->count || !spec_->aggregations.empty()) {
+    if (!has_shortcut(*spec_, *matcher, split)) {
+      attempt.count_and_aggregate(blocks, result_);
+    } else if (slice_.index == 0) {
+      take_shortcut(*spec_, *matcher, split, result_);
+    }
   }
   if (!blocks.empty() && spec_->hit_count > 0) {
     result_.hits = attempt.find_hits(blocks);

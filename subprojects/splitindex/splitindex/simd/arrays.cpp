@@ -79,7 +79,8 @@ void label(std::span<const std::uint32_t> values, std::span<const std::uint32_t>
 
 void scale(std::span<const std::uint32_t> values, double base, double step, double divisor, double* out) {
   for (std::size_t index = 0; index < values.size(); ++index) {
-    out[index] = (base + (values[index] * step)) / divisor;
+    const double mantissa = base + (values[index] * step);
+    out[index] = divisor == 1 ? mantissa : mantissa / divisor;
   }
 }
 

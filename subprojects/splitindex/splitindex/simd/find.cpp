@@ -72,6 +72,23 @@ std::size_t find(std::string_view text, std::string_view needle, Case letter_cas
   return std::string_view::npos;
 }
 
+std::size_t plain_json_bytes(std::string_view text) {
+  const hn::CappedTag<std::uint8_t, 16> tag;
+  const auto* bytes = reinterpret_cast<const std::uint8_t*>(text.data());
+  std::size_t plain = 0;
+  for (; plain + hn::Lanes(tag) <= text.size(); plain += hn::Lanes(tag)) {
+    const auto some = hn::LoadU(tag, bytes + plain);
+    const auto is_mark = hn::Or(hn::Eq(some, hn::Set(tag, '"')), hn::Eq(some, hn::Set(tag, '\\')));
+    if (!hn::AllFalse(tag, hn::Or(is_mark, hn::Lt(some, hn::Set(tag, ' '))))) {
+      break;
+    }
+  }
+  while (plain < text.size() && bytes[plain] >= ' ' && bytes[plain] != '"' && bytes[plain] != '\\') {
+    ++plain;
+  }
+  return plain;
+}
+
 }  // namespace millrace::splitindex::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -79,9 +96,14 @@ HWY_AFTER_NAMESPACE();
 namespace millrace::splitindex::simd {
 
 HWY_EXPORT(find);
+HWY_EXPORT(plain_json_bytes);
 
 std::size_t find(std::string_view text, std::string_view needle, Case letter_case) {
   return HWY_DYNAMIC_DISPATCH(find)(text, needle, letter_case);
+}
+
+std::size_t plain_json_bytes(std::string_view text) {
+  return HWY_DYNAMIC_DISPATCH(plain_json_bytes)(text);
 }
 
 }  // namespace millrace::splitindex::simd

@@ -26,13 +26,21 @@ class Lanes {
         width_(packed.width),
         mask_(static_cast<std::uint32_t>((std::uint64_t{1} << packed.width) - 1)) {}
 
-  [[nodiscard]] HWY_INLINE Vector load(std::size_t group, std::size_t lane) const {
-    const std::size_t bit = group * width_;
-    const std::uint32_t* at = words_ + (bit / 32 * group_size) + lane;
+  /// Whether a group's values run on into the next words. After so many groups that repeats, as do the shifts.
+  static constexpr std::size_t period = 32;
+  [[nodiscard]] bool straddles(std::size_t group) const { return (group * width_ % 32) + width_ > 32; }
+
+  /// Gives the group that is so many periods after `phase`.
+  template <bool Straddles = true>
+  [[nodiscard]] HWY_INLINE Vector load(std::size_t phase, std::size_t lane, std::size_t periods = 0) const {
+    const std::size_t bit = phase * width_;
+    const std::uint32_t* at = words_ + (((bit / 32) + (periods * width_)) * group_size) + lane;
     const int shift = static_cast<int>(bit % 32);
-    const Vector low = hn::ShiftRightSame(hn::LoadU(tag, at), shift);
-    const Vector high = hn::ShiftLeftSame(hn::ShiftLeft<1>(hn::LoadU(tag, at + group_size)), 31 - shift);
-    return hn::And(hn::Or(low, high), hn::Set(tag, mask_));
+    Vector values = hn::ShiftRightSame(hn::LoadU(tag, at), shift);
+    if constexpr (Straddles) {
+      values = hn::Or(values, hn::ShiftLeftSame(hn::ShiftLeft<1>(hn::LoadU(tag, at + group_size)), 31 - shift));
+    }
+    return hn::And(values, hn::Set(tag, mask_));
   }
 
  private:
@@ -41,18 +49,31 @@ class Lanes {
   std::uint32_t mask_;
 };
 
+template <bool Straddles, class Test>
+HWY_INLINE void match_phase(const Lanes& lanes, std::size_t phase, std::size_t groups, std::uint64_t* bits,
+                            const Test& test) {
+  for (std::size_t group = phase, periods = 0; group < groups; group += Lanes::period, ++periods) {
+    std::uint16_t group_bits = 0;
+    for (std::size_t lane = 0; lane < group_size; lane += hn::Lanes(tag)) {
+      std::uint64_t lane_bits = 0;
+      hn::StoreMaskBits(tag, test(lanes.load<Straddles>(phase, lane, periods)), reinterpret_cast<std::uint8_t*>(&lane_bits));
+      group_bits |= static_cast<std::uint16_t>(lane_bits << lane);
+    }
+    std::memcpy(reinterpret_cast<char*>(bits) + (group * sizeof group_bits), &group_bits, sizeof group_bits);
+  }
+}
+
+/// Takes together the groups that have the same shifts, which then stay in registers.
 template <class Test>
 HWY_INLINE void match(const Packed& packed, std::uint64_t* bits, const Test& test) {
   const Lanes lanes(packed);
   const std::size_t groups = whole_groups(packed.count) / group_size;
-  for (std::size_t group = 0; group < groups; ++group) {
-    std::uint16_t group_bits = 0;
-    for (std::size_t lane = 0; lane < group_size; lane += hn::Lanes(tag)) {
-      std::uint64_t lane_bits = 0;
-      hn::StoreMaskBits(tag, test(lanes.load(group, lane)), reinterpret_cast<std::uint8_t*>(&lane_bits));
-      group_bits |= static_cast<std::uint16_t>(lane_bits << lane);
+  for (std::size_t phase = 0; phase < std::min(Lanes::period, groups); ++phase) {
+    if (lanes.straddles(phase)) {
+      match_phase<true>(lanes, phase, groups, bits, test);
+    } else {
+      match_phase<false>(lanes, phase, groups, bits, test);
     }
-    std::memcpy(reinterpret_cast<char*>(bits) + (group * sizeof group_bits), &group_bits, sizeof group_bits);
   }
 }
 

@@ -1,5 +1,5 @@
-// The pages of a string column lie in this order: variables, dictionary, word index, blocks of ordinals, filter. The
-// ordinals are known only once the dictionary is, and this way they lie together for a scan.
+// The pages of a string column lie in this order: variables, dictionary, word index, blocks of ordinals, counts,
+// filter. The ordinals are known only once the dictionary is, and this way they lie together for a scan.
 
 #include <algorithm>
 #include <string>
@@ -21,6 +21,16 @@ bool suits_templates(const TextStatistics& statistics) {
   const auto values = static_cast<double>(statistics.value_count);
   const double entry_bytes = (static_cast<double>(statistics.text_bytes) / values) + 2;
   return statistics.distinct.estimate() * entry_bytes > (8 * values) + 4096;
+}
+
+/// Counts are kept where they are quicker to add up than the blocks are to scan, and are counts of rows.
+bool suits_counts(const ColumnHead& head) {
+  std::uint64_t values = 0;
+  for (const BlockEntry& entry : head.blocks) {
+    values += entry.value_count;
+  }
+  return head.blocks.size() > 1 && head.name != shape_column && head.dictionary.size() <= values / 8 &&
+         std::ranges::none_of(head.blocks, &BlockEntry::has_several_per_row);
 }
 
 class StringWriter final : public ColumnWriter {
@@ -65,12 +75,18 @@ class StringWriter final : public ColumnWriter {
 
   ColumnHead finish() override {
     const MergedDictionary dictionary = merge_dictionaries(loose_, sources_, head_, sink_);
+    counts_.resize(suits_counts(head_) ? head_.dictionary.size() : 0);
     for (std::size_t index = 0; index < pending_.size(); ++index) {
       Pending& pending = pending_[index];
       if (pending.stored != nullptr) {
         read_stored(pending);
       }
       write_ordinals(pending, dictionary, head_.blocks[index]);
+    }
+    if (!counts_.empty()) {
+      std::string page;
+      put_packed(page, counts_);
+      head_.counts = sink_.add(page);
     }
     if (std::ranges::any_of(head_.blocks, [](const BlockEntry& entry) { return !entry.variables.empty(); })) {
       for (std::size_t part = 0; part < filter_part_count; ++part) {
@@ -138,6 +154,9 @@ class StringWriter final : public ColumnWriter {
       mask |= std::uint64_t{1} << (ordinal >> shift);
       word_count += dictionary.lengths[ordinal];
     }
+    if (!counts_.empty()) {
+      simd::tally(ordinals, counts_.data());
+    }
     const simd::Extremes extremes = simd::extremes(ordinals);
     put_packed(page, ordinals);
     entry.ordinal_mask = mask;
@@ -173,6 +192,7 @@ class StringWriter final : public ColumnWriter {
   LineSplitter splitter_;
   StringsWriter variables_;
   std::vector<std::uint64_t> hashes_;
+  std::vector<std::uint32_t> counts_;  ///< By ordinal, if they are kept.
 };
 
 }  // namespace
