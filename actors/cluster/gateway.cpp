@@ -30,7 +30,8 @@ constexpr Duration redial_delay = 500ms;
 /// wake-ups of a call.
 class Exchange final : public caf::io::broker {
  public:
-  Exchange(caf::actor_config& settings, cluster::Cluster* cluster) : broker(settings), switchboard_(std::in_place, *cluster) {}
+  Exchange(caf::actor_config& settings, cluster::Cluster* cluster)
+      : broker(settings), switchboard_(std::in_place, *cluster) {}
 
   [[nodiscard]] const char* name() const override { return "_node/exchange"; }
 
@@ -136,7 +137,8 @@ class Gateway final : public caf::event_based_actor {
             [this, node_id](const caf::node_id& /*node*/, const caf::strong_actor_ptr& peer,
                             const std::set<std::string>& /*interface*/) {
               if (peer) {
-                caf::send_as(exchange_, caf::actor_cast<caf::actor>(peer), cluster::Link::hello_frame(config_.cluster.hello()));
+                caf::send_as(exchange_, caf::actor_cast<caf::actor>(peer),
+                             cluster::Link::hello_frame(config_.cluster.hello()));
               }
               end_dialling(node_id, "");
             },

@@ -114,7 +114,9 @@ class PresenceState {
         [&services = services()] {
           return metastore::read_peer_leases(services.storage, services.node_id, services.clock.now());
         },
-        self_.or_quit([this, begun_at = services().clock.now()](const std::vector<metastore::Lease>& leases) { on_leases(leases, begun_at); }));
+        self_.or_quit([this, begun_at = services().clock.now()](const std::vector<metastore::Lease>& leases) {
+          on_leases(leases, begun_at);
+        }));
   }
 
   void on_leases(const std::vector<metastore::Lease>& read, Time begun_at) {

@@ -39,8 +39,8 @@ class SearchActors final : public LocalSearch {
       }
     };
     run_in_place([&] {
-      spawn_scatter_gather(system_,
-                           {&catalog_, &resources_, on_scatter, std::move(search), deadline, {after_return, cut_short}});
+      spawn_scatter_gather(
+          system_, {&catalog_, &resources_, on_scatter, std::move(search), deadline, {after_return, cut_short}});
     });
     *has_returned = true;
   }

@@ -59,7 +59,8 @@ void commit_at(Calls& calls, const std::string& home, const std::string& index, 
 void announce(Cluster& cluster, const std::string& index, metastore::MetadataPointer metadata,
               std::function<void()> done) {
   const std::vector<std::string> peers = cluster.view()->linked_peers();
-  const Join<> all(peers.size(), [&cluster, done = std::move(done)](const auto& /*heard*/) { cluster.when_known(done); });
+  const Join<> all(peers.size(),
+                   [&cluster, done = std::move(done)](const auto& /*heard*/) { cluster.when_known(done); });
   cluster.calls.call_each(peers, Revised{index, std::move(metadata)}, all, announcement_patience);
 }
 

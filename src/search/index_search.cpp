@@ -179,23 +179,41 @@ void IndexSearch::search_slices(const OpenSplit& split, const SpecPointer& spec,
       return SplitFindings{split, std::move(all)};
     }));
   });
-  const auto search = [this, split, spec, reads, slices, count](std::uint32_t index) {
-    const auto task = std::make_shared<splitindex::LeafSearch>(split.split, spec, splitindex::Slice{index, count});
+  const auto search = [this, split, spec, reads](splitindex::Slice slice, Callback<LeafResult> searched) {
+    const auto task = std::make_shared<splitindex::LeafSearch>(split.split, spec, std::move(slice));
     drive(task, split.object, resources_.pool, terms_.stop, reads,
-          [task, done = slices.place(index)](Result<> outcome) {
-            done(std::move(outcome).map([&] { return task->take_result(); }));
+          [task, searched = std::move(searched)](Result<> outcome) {
+            searched(std::move(outcome).map([&] { return task->take_result(); }));
           });
   };
+  if (count == 1) {
+    search({}, slices.place(0));
+    return;
+  }
+
   // A slice goes to whichever thread is first free, so none waits for a helper that is slow to come.
-  const auto search_untaken = [search, count, next = std::make_shared<std::atomic<std::uint32_t>>(0)] {
-    for (std::uint32_t index = 0; (index = (*next)++) < count;) {
-      search(index);
+  struct Sharing {
+    bool has_begun = false;
+    std::atomic<std::uint32_t> next = 1;
+  };
+  const auto sharing = std::make_shared<Sharing>();
+  const auto take_the_rest = [search, slices, count, sharing] {
+    for (std::uint32_t index = 0; (index = sharing->next++) < count;) {
+      sharing->has_begun ? search({index, count}, slices.place(index)) : slices.place(index)(LeafResult{});
     }
   };
-  for (std::uint32_t helper = 1; helper < count; ++helper) {
-    resources_.pool.post(search_untaken);
-  }
-  search_untaken();
+  const auto call_for_others = [&pool = resources_.pool, take_the_rest, count, sharing] {
+    if (!sharing->has_begun) {
+      sharing->has_begun = true;
+      for (std::uint32_t helper = 1; helper < count; ++helper) {
+        pool.post(take_the_rest);
+      }
+    }
+  };
+  search({0, count, call_for_others}, [take_the_rest, first = slices.place(0)](Result<LeafResult> outcome) {
+    take_the_rest();
+    first(std::move(outcome));
+  });
 }
 
 void IndexSearch::record(std::size_t place, Result<SplitFindings> outcome, const Completion<>& done) {

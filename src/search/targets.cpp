@@ -102,7 +102,8 @@ void pin_targets(metastore::Catalog& catalog, std::vector<Target> targets, Callb
     return;
   }
   catalog.when_ready(*replaying, [&catalog, targets = std::move(targets), done = std::move(done)](const auto& ready) {
-    ready || ready.error().kind == ErrorKind::not_found ? pin_targets(catalog, targets, done) : done(fail(ready.error()));
+    ready || ready.error().kind == ErrorKind::not_found ? pin_targets(catalog, targets, done)
+                                                        : done(fail(ready.error()));
   });
 }
 

@@ -149,7 +149,9 @@ TEST_CASE_FIXTURE(Pair, "after a break in its lease, a node confirms no change u
   cluster.tick();
   CHECK(!is_confirmed);
 
-  SUBCASE("they are all linked") { read("caller", clock.now()); }
+  SUBCASE("they are all linked") {
+    read("caller", clock.now());
+  }
   SUBCASE("one is out of reach") {
     for (int second = 0; second < 11; ++second) {
       read("unlinked", clock.now());

@@ -16,7 +16,7 @@ constexpr std::size_t document_count = 70'000;
 /// `n` rises with a little disorder, as times do. Each has a `level`, and most have a `host`; the first have their own.
 std::vector<model::Document> orderly_documents(Dice& dice) {
   std::vector<model::Document> documents(document_count);
-  for (std::size_t place = 0; model::Document& document : documents) {
+  for (std::size_t place = 0; model::Document & document : documents) {
     const std::size_t number = place++ + dice.below(500);
     document.fields.push_back({"n", {std::to_string(number), Number(number), "", {}}});
     const auto add_word = [&](const char* path, const std::string& word) {
@@ -52,7 +52,8 @@ TEST_CASE("searches that start from the counts of entries, or cut blocks by inte
   std::vector<model::Document> documents = orderly_documents(dice);
   const StoredIndex index{must(merge(store_documents(dice, documents, 2)))};
   const auto check = [&](Query query, std::vector<Aggregation> aggregations, bool is_short) {
-    const SearchSpec spec{.query = std::move(query), .hit_count = 3, .sort = {}, .aggregations = std::move(aggregations)};
+    const SearchSpec spec{
+        .query = std::move(query), .hit_count = 3, .sort = {}, .aggregations = std::move(aggregations)};
     CHECK(has_shortcut(index.front(), spec) == is_short);
     const model::Expectation expected(spec, documents);
     for (const Access& access : {Access{}, Access{.remote = true, .slices = 3}, Access{.slices = 2, .excerpts = 2}}) {

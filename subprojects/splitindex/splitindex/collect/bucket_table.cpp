@@ -72,31 +72,39 @@ Labels BucketTable::add(const Selection& items, Labels keys, std::uint32_t key_c
   if (items.owners.each == nullptr && keys.each == nullptr) {
     return {.all = add_to_bucket(items.owners.all, keys.all, items.size)};
   }
+  if (items.owners.each == nullptr && key_count <= items.size) {
+    return add_by_cell({keys.each, items.size}, {items.owners.all, 0, key_count, key_count}, wants_buckets);
+  }
   const std::span<const std::uint32_t> item_owners = spread(items.owners, items.size);
   const std::span<const std::uint32_t> item_keys = spread(keys, items.size);
-  std::uint32_t* buckets = work_.item_buckets.with_room(items.size);
   const auto [least_owner, greatest_owner] = simd::extremes(item_owners);
   const auto [least_key, greatest_key] = simd::extremes(item_keys);
   const std::uint32_t width = greatest_key - least_key + 1;
   const std::uint64_t cell_count = std::uint64_t{greatest_owner - least_owner + 1} * width;
   if (cell_count > std::uint64_t{2} * items.size) {
+    std::uint32_t* buckets = work_.item_buckets.with_room(items.size);
     for (std::uint32_t item = 0; item < items.size; ++item) {
       buckets[item] = add_to_bucket(item_owners[item], item_keys[item], 1);
     }
     return {buckets};
   }
-
-  // The items are counted in a grid of owners and keys, so that only its cells are looked up.
   const std::span cells(work_.cells.with_room(items.size), items.size);
   simd::grid_cells(item_owners, item_keys.data(), width, (least_owner * width) + least_key, cells.data());
+  return add_by_cell(cells, {least_owner, least_key, width, static_cast<std::uint32_t>(cell_count)}, wants_buckets);
+}
+
+/// The items are counted in a grid of owners and keys, so that only its cells are looked up.
+Labels BucketTable::add_by_cell(std::span<const std::uint32_t> cells, Grid shape, bool wants_buckets) {
   std::vector<std::uint32_t>& grid = work_.grid;
-  grid.assign(cell_count, 0);
+  grid.assign(shape.cell_count, 0);
   simd::tally(cells, grid.data());
-  for (std::uint32_t cell = 0; cell < cell_count; ++cell) {
+  for (std::uint32_t cell = 0; cell < shape.cell_count; ++cell) {
     if (grid[cell] > 0) {
-      grid[cell] = add_to_bucket(least_owner + (cell / width), least_key + (cell % width), grid[cell]);
+      grid[cell] =
+          add_to_bucket(shape.least_owner + (cell / shape.width), shape.least_key + (cell % shape.width), grid[cell]);
     }
   }
+  std::uint32_t* buckets = work_.item_buckets.with_room(cells.size());
   if (wants_buckets) {
     simd::gather(grid.data(), cells, buckets);
   }

@@ -64,9 +64,10 @@ class BucketTable {
   template <class Visit>
   void for_each(std::uint32_t owner, std::uint64_t least_count, Visit visit) const {
     least_count = std::max<std::uint64_t>(least_count, 1);
-    for (std::uint32_t key = 0; has_one_owner_ && key < counts_.size(); ++key) {
-      if (counts_[key] >= least_count) {
-        visit(key, counts_[key]);
+    const std::span<const std::uint32_t> by_key = std::span(counts_).first(has_one_owner_ ? counts_.size() : 0);
+    for (std::uint32_t key = 0; key < by_key.size(); ++key) {
+      if (by_key[key] >= least_count) {
+        visit(key, by_key[key]);
       }
     }
     for (const Entry& entry : entries_of(owner)) {
@@ -102,6 +103,15 @@ class BucketTable {
     std::vector<std::uint32_t> grid;
   };
 
+  /// A row for each owner and a column for each key.
+  struct Grid {
+    std::uint32_t least_owner = 0;
+    std::uint32_t least_key = 0;
+    std::uint32_t width = 0;
+    std::uint32_t cell_count = 0;
+  };
+
+  Labels add_by_cell(std::span<const std::uint32_t> cells, Grid shape, bool wants_buckets);
   std::span<const std::uint32_t> spread(Labels labels, std::uint32_t size);
   [[nodiscard]] std::span<const Entry> entries_of(std::uint32_t owner) const;
 

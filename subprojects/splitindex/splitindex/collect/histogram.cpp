@@ -27,10 +27,11 @@ class HistogramCollector final : public FieldBucketCollector {
   /// Rows that fall in only a few intervals, as times do, are told apart while they are still packed.
   void add_values(const Picked& values) override {
     const Selection& items = values.items;
-    const bool is_dense = items.set != nullptr && items.owners.each == nullptr && items.size > values.entry.value_count / 64;
+    const bool is_dense =
+        items.set != nullptr && items.owners.each == nullptr && items.size > values.entry.value_count / 64;
     const Step first = is_dense ? intervals_.step_of(values.column.type(), values.entry.least) : 0;
     if (!is_dense || first == intervals_.step_of(values.column.type(), values.entry.greatest) ||
-        !find_thresholds(values, first, has_children() ? 2 : 8)) {
+        !find_thresholds(values, first, has_children() ? 3 : 8)) {
       FieldBucketCollector::add_values(values);
       return;
     }

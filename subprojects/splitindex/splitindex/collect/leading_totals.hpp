@@ -17,18 +17,20 @@ class Threshold {
   explicit Threshold(std::size_t rank) : rank_(rank) {}
 
   void add(std::uint64_t count) {
-    if (count > value()) {
+    if (count > value_) [[unlikely]] {
       greatest_.push(count);
       if (greatest_.size() > rank_) {
         greatest_.pop();
       }
+      value_ = greatest_.size() < rank_ || rank_ == 0 ? 0 : greatest_.top();
     }
   }
 
-  [[nodiscard]] std::uint64_t value() const { return greatest_.size() < rank_ ? 0 : greatest_.top(); }
+  [[nodiscard]] std::uint64_t value() const { return value_; }
 
  private:
   std::size_t rank_;
+  std::uint64_t value_ = 0;
   std::priority_queue<std::uint64_t, std::vector<std::uint64_t>, std::greater<>> greatest_;
 };
 

@@ -12,9 +12,16 @@ namespace {
 /// stay exact, and no value moves by more than one part in 256.
 class LogHistogram {
  public:
-  void add(double value) {
-    const auto bits = std::bit_cast<std::uint64_t>(value);
-    ++page(bits >> 52)[bits >> 44 & 255];
+  void add(std::span<const double> values) {
+    Page* pages = pages_.data();
+    for (const double value : values) {
+      const auto bits = std::bit_cast<std::uint64_t>(value);
+      if (places_[bits >> 52] == 0) [[unlikely]] {
+        page(bits >> 52);
+        pages = pages_.data();
+      }
+      ++pages[places_[bits >> 52] - 1][bits >> 44 & 255];
+    }
   }
 
   void merge(const LogHistogram& other) {
@@ -81,10 +88,7 @@ class Distribution {
       kept_.insert(kept_.end(), values.begin(), values.end());
       return;
     }
-    LogHistogram& counts = histogram();
-    for (const double value : values) {
-      counts.add(value);
-    }
+    histogram().add(values);
   }
 
   void add_value(const Value& value) {
@@ -137,9 +141,7 @@ class Distribution {
   LogHistogram& histogram() {
     if (!histogram_) [[unlikely]] {
       histogram_ = std::make_unique<LogHistogram>();
-      for (const double value : std::exchange(kept_, {})) {
-        histogram_->add(value);
-      }
+      histogram_->add(std::exchange(kept_, {}));
     }
     return *histogram_;
   }

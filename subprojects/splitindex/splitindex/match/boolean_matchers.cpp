@@ -66,7 +66,9 @@ class AllOf final : public Combination {
   [[nodiscard]] const RowLayout& layout() const { return loader_.contents().layout(); }
 
   [[nodiscard]] bool others_may_narrow(const Matcher& counted, std::uint32_t block) const {
-    const auto may_narrow = [&](const auto& part) { return part.get() != &counted && part->judge(block) != Verdict::all; };
+    const auto may_narrow = [&](const auto& part) {
+      return part.get() != &counted && part->judge(block) != Verdict::all;
+    };
     return std::ranges::any_of(parts_, may_narrow) && counted.judge(block) != Verdict::none;
   }
 

@@ -1,6 +1,7 @@
 #include "splitindex/search/leaf_search.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <utility>
 
 #include "base/overloaded.hpp"
@@ -33,14 +34,25 @@ bool may_read_text(const Query& query) {
                     query.node);
 }
 
-/// The slice's share of the blocks that may have matches.
-Blocks blocks_to_search(const Matcher& matcher, const RowLayout& layout, Slice slice) {
+std::size_t blocks_worth_a_thread(const SearchSpec& spec) {
+  const bool reads_text = may_read_text(spec.query) || (!spec.sort.empty() && spec.sort.front().field == score_field);
+  if (reads_text) {
+    return 4;
+  }
+  return spec.count || !spec.aggregations.empty() ? 16 : std::numeric_limits<std::uint32_t>::max();
+}
+
+Blocks blocks_that_may_match(const Matcher& matcher, const RowLayout& layout) {
   Blocks blocks;
   for (std::uint32_t block = 0; block < layout.block_count(); ++block) {
     if (matcher.judge(block) != Verdict::none) {
       blocks.push_back(block);
     }
   }
+  return blocks;
+}
+
+Blocks share_of(const Blocks& blocks, const Slice& slice) {
   return {blocks.begin() + (blocks.size() * slice.index / slice.count),
           blocks.begin() + (blocks.size() * (slice.index + 1) / slice.count)};
 }
@@ -52,9 +64,6 @@ class Attempt {
 
   /// Drops the blocks that turn out to have no match.
   void count_and_aggregate(Blocks& blocks, LeafResult& result) {
-    if (blocks.empty()) {
-      return;
-    }
     const std::vector<CollectorPointer> collectors = make_collectors(spec_.aggregations, spec_.query, split_, true);
     Columns columns;
     add_columns_read(spec_.aggregations, split_, columns);
@@ -167,16 +176,12 @@ class Attempt {
 }  // namespace
 
 std::uint32_t slice_count(const Split& split, const SearchSpec& spec, std::uint32_t threads) {
-  const bool reads_text = may_read_text(spec.query) || (!spec.sort.empty() && spec.sort.front().field == score_field);
-  if (!spec.count && spec.aggregations.empty() && !reads_text) {
-    return 1;
-  }
-  const std::uint64_t rows_worth_a_thread = (reads_text ? 4 : 16) * max_block_rows;
-  return std::clamp<std::uint64_t>(split.document_count() / rows_worth_a_thread, 1, std::max(threads, 1U));
+  const std::uint64_t blocks = split.document_count() / max_block_rows;
+  return std::clamp<std::uint64_t>(blocks / blocks_worth_a_thread(spec), 1, std::max(threads, 1U));
 }
 
 LeafSearch::LeafSearch(std::shared_ptr<const Split> split, std::shared_ptr<const SearchSpec> spec, Slice slice)
-    : SplitTask(std::move(split)), spec_(std::move(spec)), slice_(slice) {}
+    : SplitTask(std::move(split)), spec_(std::move(spec)), slice_(std::move(slice)) {}
 
 void LeafSearch::attempt(PageLoader& pages, const std::stop_token& stop) {
   result_ = {};
@@ -185,14 +190,20 @@ void LeafSearch::attempt(PageLoader& pages, const std::stop_token& stop) {
   if (!matcher || pages.has_missed()) {
     return;
   }
-  Blocks blocks = blocks_to_search(*matcher, split.layout(), slice_);
+  Blocks blocks = blocks_that_may_match(*matcher, split.layout());
+  const bool counts = spec_->count || !spec_->aggregations.empty();
+  const bool is_short = counts && has_shortcut(*spec_, *matcher, split);
+  if (!slice_.call_for_others) {
+    blocks = share_of(blocks, slice_);
+  } else if (blocks.size() >= 2 * blocks_worth_a_thread(*spec_) && (!is_short || spec_->hit_count > 0)) {
+    slice_.call_for_others();
+    blocks = share_of(blocks, slice_);
+  }
   Attempt attempt(*spec_, *matcher, split);
-  if (spec_->count || !spec_->aggregations.empty()) {
-    if (!has_shortcut(*spec_, *matcher, split)) {
-      attempt.count_and_aggregate(blocks, result_);
-    } else if (slice_.index == 0) {
-      take_shortcut(*spec_, *matcher, split, result_);
-    }
+  if (is_short && slice_.index == 0) {
+    take_shortcut(*spec_, *matcher, split, result_);
+  } else if (counts && !is_short && !blocks.empty()) {
+    attempt.count_and_aggregate(blocks, result_);
   }
   if (!blocks.empty() && spec_->hit_count > 0) {
     result_.hits = attempt.find_hits(blocks);

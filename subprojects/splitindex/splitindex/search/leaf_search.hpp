@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -23,9 +24,12 @@ struct LeafResult {
 struct Slice {
   std::uint32_t index = 0;
   std::uint32_t count = 1;
+  /// If the first slice has this, the others need run only once it is called, as it may be again after each wait.
+  /// Unless it is, the first takes the whole split.
+  std::function<void()> call_for_others = {};
 };
 
-/// Into how many slices it pays to cut this search of this split: from one to `threads`.
+/// Into how many slices it may pay to cut this search of this split: from one to `threads`.
 std::uint32_t slice_count(const Split& split, const SearchSpec& spec, std::uint32_t threads);
 
 class LeafSearch final : public SplitTask {

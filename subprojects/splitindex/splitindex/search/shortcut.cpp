@@ -14,7 +14,8 @@ class Remainder {
   explicit Remainder(ColumnReader& column) : column_(column), left_out_(column.dictionary().size()) {}
 
   void leave_out(const Selection& rows) {
-    picker_.for_each({&column_}, rows, [this](const Picked& values) { simd::tally(picker_.codes(values), left_out_.data()); });
+    picker_.for_each({&column_}, rows,
+                     [this](const Picked& values) { simd::tally(picker_.codes(values), left_out_.data()); });
   }
 
   /// Call it once.

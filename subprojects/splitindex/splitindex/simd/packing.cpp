@@ -56,18 +56,23 @@ HWY_INLINE void match_phase(const Lanes& lanes, std::size_t phase, std::size_t g
     std::uint16_t group_bits = 0;
     for (std::size_t lane = 0; lane < group_size; lane += hn::Lanes(tag)) {
       std::uint64_t lane_bits = 0;
-      hn::StoreMaskBits(tag, test(lanes.load<Straddles>(phase, lane, periods)), reinterpret_cast<std::uint8_t*>(&lane_bits));
+      hn::StoreMaskBits(tag, test(lanes.load<Straddles>(phase, lane, periods)),
+                        reinterpret_cast<std::uint8_t*>(&lane_bits));
       group_bits |= static_cast<std::uint16_t>(lane_bits << lane);
     }
     std::memcpy(reinterpret_cast<char*>(bits) + (group * sizeof group_bits), &group_bits, sizeof group_bits);
   }
 }
 
-/// Takes together the groups that have the same shifts, which then stay in registers.
+/// Takes together the groups that have the same shifts, which then stay in registers. The processor cannot foresee that
+/// order, so the words are fetched first.
 template <class Test>
 HWY_INLINE void match(const Packed& packed, std::uint64_t* bits, const Test& test) {
   const Lanes lanes(packed);
   const std::size_t groups = whole_groups(packed.count) / group_size;
+  for (std::size_t word = 0; word < packed_word_count(packed.count, packed.width); word += group_size) {
+    __builtin_prefetch(packed.words + word);
+  }
   for (std::size_t phase = 0; phase < std::min(Lanes::period, groups); ++phase) {
     if (lanes.straddles(phase)) {
       match_phase<true>(lanes, phase, groups, bits, test);
