@@ -203,11 +203,9 @@ void IndexSearch::search_slices(const OpenSplit& split, const SpecPointer& spec,
     }
   };
   const auto call_for_others = [&pool = resources_.pool, take_the_rest, count, sharing] {
-    if (!sharing->has_begun) {
-      sharing->has_begun = true;
-      for (std::uint32_t helper = 1; helper < count; ++helper) {
-        pool.post(take_the_rest);
-      }
+    sharing->has_begun = true;
+    for (std::uint32_t helper = 1; helper < count; ++helper) {
+      pool.post(take_the_rest);
     }
   };
   search({0, count, call_for_others}, [take_the_rest, first = slices.place(0)](Result<LeafResult> outcome) {

@@ -112,3 +112,17 @@ def test_a_missing_index_in_a_list_is_a_404(shared_node, index, action):
     reply = shared_node.request("POST", f"/{index},absent/{action}")
     assert reply.status == 404
     assert "absent" in reply.json["error"]["reason"]
+
+
+def test_a_split_that_threads_may_share_is_searched_exactly_once(node):
+    total = 300_000
+    node.ingest("large", ({"n": n, "side": ["left", "right", "up"][n % 3]} for n in range(total)))
+    node.post("/large/_flush")
+    for least in [1_000, 200_000, 299_000]:
+        later = {"range": {"n": {"gte": least}}}
+        assert node.count("large", later) == total - least
+        left = {"bool": {"filter": [later, {"term": {"side": "left"}}]}}
+        expected = [n for n in range(least, total) if n % 3 == 0]
+        assert node.count("large", left) == len(expected)
+        assert node.aggregate("large", {"sum": {"field": "n"}}, query=left)["value"] == sum(expected)
+        assert [hit["n"] for hit in node.sources("large", query=left, sort=[{"n": "desc"}])] == expected[:-11:-1]

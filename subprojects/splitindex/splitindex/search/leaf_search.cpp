@@ -52,6 +52,13 @@ Blocks blocks_that_may_match(const Matcher& matcher, const RowLayout& layout) {
   return blocks;
 }
 
+/// Each slice compiles the query for itself, which gains nothing if that was most of the work.
+bool is_worth_sharing(const SearchSpec& spec, const Blocks& blocks, const PageLoader& after_compiling) {
+  constexpr std::size_t pages_like_a_block = 4;
+  return blocks.size() >= 2 * blocks_worth_a_thread(spec) &&
+         after_compiling.pages_at_hand() <= blocks.size() * pages_like_a_block;
+}
+
 Blocks share_of(const Blocks& blocks, const Slice& slice) {
   return {blocks.begin() + (blocks.size() * slice.index / slice.count),
           blocks.begin() + (blocks.size() * (slice.index + 1) / slice.count)};
@@ -193,10 +200,10 @@ void LeafSearch::attempt(PageLoader& pages, const std::stop_token& stop) {
   Blocks blocks = blocks_that_may_match(*matcher, split.layout());
   const bool counts = spec_->count || !spec_->aggregations.empty();
   const bool is_short = counts && has_shortcut(*spec_, *matcher, split);
+  if (slice_.call_for_others && (!is_short || spec_->hit_count > 0) && is_worth_sharing(*spec_, blocks, pages)) {
+    std::exchange(slice_.call_for_others, nullptr)();
+  }
   if (!slice_.call_for_others) {
-    blocks = share_of(blocks, slice_);
-  } else if (blocks.size() >= 2 * blocks_worth_a_thread(*spec_) && (!is_short || spec_->hit_count > 0)) {
-    slice_.call_for_others();
     blocks = share_of(blocks, slice_);
   }
   Attempt attempt(*spec_, *matcher, split);

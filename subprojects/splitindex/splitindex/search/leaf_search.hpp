@@ -24,8 +24,8 @@ struct LeafResult {
 struct Slice {
   std::uint32_t index = 0;
   std::uint32_t count = 1;
-  /// If the first slice has this, the others need run only once it is called, as it may be again after each wait.
-  /// Unless it is, the first takes the whole split.
+  /// If the first slice has this, it calls it once the others turn out to be worth starting. If it never does, it
+  /// searches the whole split itself.
   std::function<void()> call_for_others = {};
 };
 
