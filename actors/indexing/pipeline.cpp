@@ -61,7 +61,7 @@ void Pipeline::start(Supervisor& generation) {
   if (is_push()) {
     services.catalog.begin_replay(config_.index);
     services.catalog.set_runs(config_.index, {});
-    source_ = generation.spawn("source", spawn_push_source, PushSourceConfig{context, indexer, planner_});
+    source_ = generation.spawn("source", spawn_push_source, PushSourceConfig{context, indexer, planner_, is_restart});
   } else {
     source_ = generation.spawn("source", config_.spawn_source, SourceConfig{context, indexer});
   }

@@ -23,8 +23,15 @@ class PushSourceState {
         log_(services().storage, context_.location),
         recovery_(self, context_, indexer_, [this] { advance(); }),
         metadata_(context_.metadata) {
-    recover(nullptr);
-    advance();
+    if (!config.is_restart) {
+      begin();
+      return;
+    }
+    // The last generation may have left a change with the metastore, such as the taking of another node's shard.
+    self_.ask(context_.metastore, Commit{{metastore::Read{}}}, [this](const Result<MetadataPointer>& read) {
+      handle(MetadataChanged{read.value_or(metadata_)});
+      begin();
+    });
   }
 
   void handle(Append append) {
@@ -65,8 +72,14 @@ class PushSourceState {
  private:
   [[nodiscard]] const Services& services() const { return context_.services; }
 
+  void begin() {
+    has_begun_ = true;
+    recover(nullptr);
+    advance();
+  }
+
   void recover(const metastore::Leases* peers) {
-    if (!recovery_.is_idle() || drained_) {
+    if (!has_begun_ || !recovery_.is_idle() || (drained_ && recovered_)) {
       return;
     }
     auto tokens = ingest::abandoned_shards(metadata_->shards_of(context_.source_id), context_.holder, peers,
@@ -77,7 +90,7 @@ class PushSourceState {
   }
 
   void advance() {
-    if (!recovered_ && recovery_.is_replaying()) {
+    if (!has_begun_ || (!recovered_ && recovery_.is_replaying())) {
       return;
     }
     if (!std::exchange(recovered_, true)) {
@@ -203,6 +216,7 @@ class PushSourceState {
   ingest::ShardLog log_;
   ShardRecovery recovery_;
   MetadataPointer metadata_;
+  bool has_begun_ = false;
   bool recovered_ = false;
 
   std::optional<std::uint64_t> origin_;  ///< Of the shard that it writes to.

@@ -34,6 +34,7 @@ struct PushSourceConfig {
   PipelineContext context;
   Indexer indexer;
   MergePlanner planner;
+  bool is_restart = false;
 };
 
 PushSource spawn_push_source(caf::actor_system& system, std::string path, PushSourceConfig config);

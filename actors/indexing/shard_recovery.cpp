@@ -24,6 +24,13 @@ void ShardRecovery::on_acquired(const std::map<PartitionId, std::string>& tokens
                                 const Result<MetadataPointer>& acquired) {
   if (!acquired) {
     write_failure_ = acquired.error();
+  } else if (auto missed =
+                 ingest::abandoned_shards((*acquired)->shards_of(context_.source_id), context_.holder, nullptr, {}, {});
+             !missed.empty()) {
+    // A write of an earlier generation's has landed in between.
+    missed.insert(tokens.begin(), tokens.end());
+    take_over(std::move(missed));
+    return;
   }
   for (const auto& [id, shard] : acquired.value_or(context_.metadata)->shards_of(context_.source_id)) {
     if (tokens.contains(id) && (shard.holder == context_.holder || !acquired)) {

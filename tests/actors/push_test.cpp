@@ -55,6 +55,29 @@ TEST_CASE("after a crash a search waits for the replay, and later documents have
   CHECK(node.write("logs", 4, 1)->origin > before.origin);
 }
 
+TEST_CASE("a pipeline that fails while it takes a shard over leaves none of it unsearched") {
+  for (int calls_done = 0; calls_done < 12; ++calls_done) {
+    INFO("after ", calls_done, " calls to storage");
+    World world;
+    REQUIRE(TestNode(world).write("logs", 0, 4));
+    TestNode node(world);
+    ManualExecutor& io = node.actors.io_pool;
+    io.held = true;
+    node.actors.run();
+    for (int call = 0; call < calls_done && io.pending() > 0; ++call) {
+      io.run_one();
+      node.actors.run();
+    }
+    node.actors.kill("logs/_push/uploader");
+    node.actors.advance(1s);
+    io.held = false;
+    do {
+      REQUIRE(node.search("logs").value_or(first_numbers(4)) == first_numbers(4));
+    } while (node.actors.step());
+    CHECK(node.search("logs") == first_numbers(4));
+  }
+}
+
 TEST_CASE("a drained node leaves nothing to replay, and takes no more writes") {
   World world;
   TestNode node(world);
