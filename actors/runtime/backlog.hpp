@@ -34,6 +34,8 @@ class BackloggedActor : public caf::event_based_actor {
 
   void enqueue(caf::mailbox_element_ptr message, caf::execution_unit* host) final;
   caf::invoke_message_result consume(caf::mailbox_element& message) final;
+  void initialize() final;
+  void on_destroy() final;
 
   /// For any thread. It does not keep the actor alive.
   [[nodiscard]] std::function<std::uint64_t()> backlog_gauge() const;
@@ -42,6 +44,9 @@ class BackloggedActor : public caf::event_based_actor {
   [[nodiscard]] std::shared_ptr<Debt> owe_reply() const { return std::make_shared<Debt>(backlog_); }
 
  private:
+  /// CAF orders an actor's turns, but inside its library, where TSan cannot see. This shows that order on the count.
+  void show_order() const { *backlog_ += 0; }
+
   Debt::Backlog backlog_ = std::make_shared<std::atomic<std::uint64_t>>(0);
 };
 

@@ -28,3 +28,8 @@ test(
   ),
   timeout: 120,
 )
+
+test(
+  'actors/threads',
+  executable('threads_test', 'threads_test.cpp', dependencies: [test_main, numbered_documents, node_actors, search_actors]),
+)
