@@ -78,7 +78,8 @@ std::optional<std::string> incarnation_of(const std::string& index, const std::s
 Result<Swept> sweep(storage::Storage& storage, const std::string& index, std::span<const storage::ListedObject> files,
                     const IndexMetadata& metadata, Time now, Duration grace) {
   TRY(ingest::seal_retired_shards(storage, index, metadata, now));
-  std::ignore = metastore::renew_spare(storage, index, metadata);  // A full disk must not stop the deletions.
+  // A full disk must not stop the deletions, which may make room for the spare.
+  const bool has_spare = metastore::renew_spare(storage, index, metadata).has_value();
   const Judge judge(index, metadata, now - grace);
   Swept swept{judge.expired()};
   std::vector<std::string> garbage;
@@ -90,6 +91,9 @@ Result<Swept> sweep(storage::Storage& storage, const std::string& index, std::sp
     }
   }
   TRY(storage.remove_all(garbage));
+  if (!has_spare) {
+    TRY(metastore::renew_spare(storage, index, metadata));
+  }
   return swept;
 }
 

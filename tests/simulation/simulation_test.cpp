@@ -9,6 +9,7 @@
 
 #include "actors/search/search_actors.hpp"
 #include "ingest/segment.hpp"
+#include "metastore/spare.hpp"
 #include "repair/repair.hpp"
 #include "repair/verify.hpp"
 #include "simulation/oracle.hpp"
@@ -306,18 +307,33 @@ class Simulation {
     }
   }
 
+  /// As it may if the store refused it just as files were collected.
+  [[nodiscard]] bool spare_names_a_collected_split() const {
+    const metastore::IndexMetadata spare =
+        metastore::read_spare(*real_.storage, "logs").value().value_or(metastore::IndexMetadata());
+    return std::ranges::any_of(spare.splits, [&](const metastore::SplitMetadata& split) {
+      return split.is_published() &&
+             !real_.storage->get(metastore::IndexLocation{"logs", spare.incarnation}.split_key(split.id));
+    });
+  }
+
   void lose_index_json() {
     stop_nodes();
     check_searches();
     store_->late_writes.run_all();  // No request is as slow as an operator.
+    const bool is_spare_outdated = spare_names_a_collected_split();
     REQUIRE(real_.storage->remove("logs/index.json"));
     oracle_.forget_deletions();
     ManualClock clock;
     clock.advance(elapsed_);
     SeededRandomness randomness(dice_.bits());
     const TemporaryFolder scratch;
-    const Result<> repaired =
-        repair::repair({*real_.storage, "logs", clock, randomness, scratch.path, false, ignore_outcome});
+    repair::Job job{*real_.storage, "logs", clock, randomness, scratch.path, false, ignore_outcome};
+    Result<> repaired = repair::repair(job);
+    if (!repaired && is_spare_outdated) {
+      job.may_drop_damaged = true;  // The audit shows that this gives up no document.
+      repaired = repair::repair(job);
+    }
     REQUIRE_MESSAGE(repaired, repaired.error().message);
     start_nodes();
   }
