@@ -5,6 +5,7 @@
 #include "actors/runtime/spawn.hpp"
 #include "actors/runtime/system.hpp"
 #include "indexing/run_schedule.hpp"
+#include "ingest/id_series.hpp"
 
 namespace millrace::actors {
 namespace {
@@ -24,7 +25,8 @@ class IndexerState {
         config_(context_.config()),
         factory_(context_.split_factory()),
         schedule_(config_),
-        next_id_{ingest::new_origin(services().clock.now(), services().randomness), 0},
+        next_id_(ingest::random_series(ingest::new_origin(services().clock.now(), services().randomness),
+                                       services().randomness)),
         lag_(board_of(self.system()).meter_lag(context_.location.index, context_.source_id)) {}
 
   void handle(IndexBatch message, Promise<> credit) {

@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "cluster/part_calls.hpp"
+#include "cluster/shares.hpp"
 
 namespace millrace::cluster {
 namespace {
@@ -15,31 +16,46 @@ constexpr Metric retried_searches{"millrace_retried_searches_total", "Searches r
 /// No node is sent less of an index than this share of the least that is spread.
 constexpr std::uint64_t parts_of_least_spread = 20;
 
-/// How many documents a part must have for a search to send it away. Calls cost a small search more than they spread.
-std::uint64_t least_part_of(const search::Search& search, std::uint64_t spread_documents) {
-  std::uint64_t documents = 0;
+using Splits = std::vector<const metastore::PublishedSplit*>;
+
+Splits candidates_of(const search::Search& search) {
+  Splits splits;
   for (const search::Target& target : search.targets) {
     for (const metastore::PublishedSplit& split : *target.snapshot->splits) {
-      documents += search::may_hold_match(split, target.spec ? *target.spec : *search.spec) ? split.document_count : 0;
-      if (documents >= spread_documents) {
-        return spread_documents / parts_of_least_spread;
+      if (search::may_hold_match(split, target.spec ? *target.spec : *search.spec)) {
+        splits.push_back(&split);
       }
     }
   }
-  return spread_documents;
+  return splits;
 }
 
 /// The searchers of one attempt, and which of them have failed.
 class Searchers final : public search::Spread, public std::enable_shared_from_this<Searchers> {
  public:
-  Searchers(Cluster& cluster, NodeIds avoided, std::uint64_t least_part_documents)
+  /// Calls cost a search of fewer than `spread_documents` more than they spread, so a searcher keeps all of that.
+  Searchers(Cluster& cluster, NodeIds avoided, const Splits& splits, std::uint64_t spread_documents)
       : calls_(cluster.calls),
         view_(cluster.view()),
         avoided_(std::move(avoided)),
-        least_part_documents_(view_->own().searches ? least_part_documents : 0) {}
+        least_part_documents_(view_->own().searches ? spread_documents / parts_of_least_spread : 0) {
+    std::vector<Load> loads;
+    std::uint64_t documents = 0;
+    for (const metastore::PublishedSplit* split : splits) {
+      loads.push_back({split->id, split->document_count});
+      documents += split->document_count;
+    }
+    if (documents >= spread_documents || !view_->own().searches) {
+      searchers_ = share_out(*view_, loads, avoided_);
+    }
+  }
 
   [[nodiscard]] std::optional<std::string> searcher_of(const metastore::PublishedSplit& split) const override {
-    const std::optional<std::string> searcher = view_->searcher_of(split.id, avoided_);
+    if (!searchers_) {
+      return std::nullopt;
+    }
+    const auto found = searchers_->find(split.id);
+    const auto searcher = found != searchers_->end() ? found->second : view_->searcher_of(split.id, avoided_);
     return searcher == view_->self ? std::nullopt : searcher;
   }
 
@@ -65,6 +81,7 @@ class Searchers final : public search::Spread, public std::enable_shared_from_th
   const ViewPointer view_;
   const NodeIds avoided_;
   const std::uint64_t least_part_documents_;
+  std::optional<Shares> searchers_;  ///< Nothing if the search is not spread.
   mutable std::mutex mutex_;
   NodeIds failed_;
 };
@@ -93,7 +110,7 @@ class ClusterSearch::Attempt : public std::enable_shared_from_this<Attempt> {
     search::Search search = search_;
     search.targets = std::move(pinned->targets);
     const auto searchers = std::make_shared<Searchers>(owner_.cluster_, std::move(pinned->silent),
-                                                       least_part_of(search, owner_.spread_documents_));
+                                                       candidates_of(search), owner_.spread_documents_);
     search.spread = searchers;
     if (search.timeout) {
       search.timeout = std::max(Duration::zero(), *search.timeout - (owner_.clock_.now() - started_));

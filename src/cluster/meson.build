@@ -18,6 +18,7 @@ cluster = declare_dependency(
     'pin_calls.cpp',
     'pins.cpp',
     'probe.cpp',
+    'shares.cpp',
     'switchboard.cpp',
     'view.cpp',
     dependencies: [cluster_proto, config, indexing, search],

@@ -20,7 +20,7 @@ class Watermarks {
   bool operator==(const Watermarks&) const = default;
 
  private:
-  std::map<std::uint64_t, std::uint64_t> first_unread_;  ///< By origin.
+  std::map<splitindex::DocumentId, std::uint64_t> first_unread_;  ///< By the first id of the log.
 };
 
 }  // namespace millrace::tail

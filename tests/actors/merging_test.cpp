@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "splitindex/file/inspection.hpp"
 #include "support/test_node.hpp"
 
 namespace millrace::testing {
@@ -26,10 +27,23 @@ void add_two_sources(World& world, TestNode& node, std::uint64_t count) {
   REQUIRE(node.commit("logs", metastore::AddSource{"b", SourceType::file}));
 }
 
-std::vector<std::uint64_t> numbers_of(World& world, const TestNode& node, const metastore::SplitMetadata& split) {
+std::shared_ptr<const splitindex::Split> open(World& world, const TestNode& node,
+                                              const metastore::SplitMetadata& split) {
   const std::string key = metastore::IndexLocation{"logs", node.metadata("logs")->incarnation}.split_key(split.id);
   const auto bytes = std::make_shared<const std::string>(world.storage->get(key).value().bytes);
-  return numbers_in(splitindex::Split::open(key, bytes, splitindex::make_page_cache(config::mebibyte)).value());
+  return splitindex::Split::open(key, bytes, splitindex::make_page_cache(config::mebibyte)).value();
+}
+
+TEST_CASE("the ids of two sources would differ even if they had drawn the same origin") {
+  World world;
+  TestNode node(world);
+  add_two_sources(world, node, 2);
+  node.actors.advance(1s);
+  std::set<std::uint64_t> sequences;
+  for (const metastore::SplitMetadata& split : published(node)) {
+    sequences.insert(splitindex::id_ranges(*open(world, node, split)).at(0).first.sequence);
+  }
+  CHECK(sequences.size() == 2);
 }
 
 TEST_CASE("a planner that restarts again and again never plans a split of another source") {
@@ -53,7 +67,7 @@ TEST_CASE("a planner that restarts again and again never plans a split of anothe
   CHECK(published(node).size() <= 6);
   for (const metastore::SplitMetadata& split : node.metadata("logs")->splits) {
     const auto is_own = [&](std::uint64_t number) { return (number % 2 == 0) == (split.provenance.source_id == "a"); };
-    CHECK(std::ranges::all_of(numbers_of(world, node, split), is_own));
+    CHECK(std::ranges::all_of(numbers_in(open(world, node, split)), is_own));
   }
 }
 

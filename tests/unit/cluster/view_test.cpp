@@ -4,6 +4,8 @@
 
 #include <map>
 
+#include "cluster/shares.hpp"
+
 namespace millrace::cluster {
 namespace {
 
@@ -29,6 +31,24 @@ TEST_CASE("keys are spread evenly, and a node that comes takes keys only for its
   REQUIRE(shares.size() == 5);
   for (const auto& share : shares) {
     CHECK(share.second == doctest::Approx(2'000).epsilon(0.08));
+  }
+}
+
+TEST_CASE("a few large splits are shared out evenly, and many small ones keep their searchers") {
+  const View view = view_of(4);
+  for (const std::size_t count : {4, 8, 1'000}) {
+    std::vector<std::string> keys(count);
+    std::vector<Load> loads;
+    loads.reserve(count);
+    for (std::string& key : keys) {
+      loads.push_back({key = "split-" + std::to_string(loads.size()), 100});
+    }
+    std::map<std::string, std::size_t> taken;
+    for (const auto& [key, node_id] : share_out(view, loads, {})) {
+      CHECK(++taken[node_id] <= count / 4 * 5 / 4);
+      CHECK((count < 1'000 || node_id == view.searcher_of(key, {})));
+    }
+    CHECK(taken.size() == 4);
   }
 }
 

@@ -1,5 +1,7 @@
 #include "splitindex/match/column_matcher.hpp"
 
+#include <absl/container/inlined_vector.h>
+
 #include <algorithm>
 #include <limits>
 #include <utility>
@@ -106,8 +108,8 @@ Verdict ColumnMatcher::judge(std::uint32_t block) const {
 void ColumnMatcher::narrow(std::uint32_t block, RowSet& rows) {
   const BlockEntry& entry = *column_.head().find(block);
   const bool all_pass = judge_values(entry) == Verdict::all;
-  thread_local std::vector<std::uint64_t> bits;
-  bits.assign((entry.value_count + 63) / 64, all_pass ? ~std::uint64_t{0} : 0);
+  absl::InlinedVector<std::uint64_t, max_block_rows / 64> bits((entry.value_count + 63) / 64,
+                                                               all_pass ? ~std::uint64_t{0} : 0);
   if (!all_pass) {
     match_values(entry, rows, bits);
   }
