@@ -41,8 +41,8 @@ def test_a_search_whose_hits_would_not_fit_fails_alone(small_node):
 
 def test_a_bulk_whose_keys_would_not_fit_is_refused_and_stores_nothing(small_node):
     small_node.ingest("logs", [{"n": 1}])
-    wide = {f"key{n}": 1 for n in range(500_000)}
-    reply = small_node.request("POST", "/_bulk", bulk_body("logs", [wide]))
+    wide = [{f"key{number}-{n}": 1 for n in range(100_000)} for number in range(5)]
+    reply = small_node.request("POST", "/_bulk", bulk_body("logs", wide))
     assert reply.status == 503 and b"[memory]" in reply.body
     small_node.ingest("logs", [{"n": 2}])
     assert small_node.count("logs") == 2
