@@ -9,10 +9,13 @@ export python=/usr/bin/python3
 # Lets checkouts in different folders share compiled objects.
 export CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
 
+# Exceptions leak the frames with which ASan finds uses after return, and it then spends 97% of its time looking for one.
+export ASAN_OPTIONS=detect_stack_use_after_return=0 UBSAN_OPTIONS=print_stacktrace=1
+
 build_packages=(
-  ccache g++ meson mold ninja-build pkg-config protobuf-compiler
+  ccache meson mold ninja-build pkg-config protobuf-compiler
   ca-certificates doctest-dev libabsl-dev libboost1.81-dev libcaf-dev libcli11-dev libcurl4-openssl-dev libdeflate-dev
-  libexpected-dev libfmt-dev libhwy-dev libjs-chart.js liblz4-dev libmimalloc-dev libprotobuf-dev libpugixml-dev
+  libfmt-dev libhwy-dev libjemalloc-dev libjs-chart.js liblz4-dev libprotobuf-dev libpugixml-dev
   librdkafka-dev libre2-dev libsimdjson-dev libspdlog-dev libssl-dev libutf8proc-dev libxxhash-dev libyaml-cpp-dev
   libzstd-dev prometheus-cpp-dev rapidjson-dev tzdata zlib1g-dev
 )
@@ -78,22 +81,33 @@ configure() {
   fi
 }
 
+gcc_file() {
+  realpath "$("${CXX:-g++}" -print-file-name="$1")"
+}
+
+# The flag that gives Clang's tools the standard library of the build, and not the older one of the system.
+use_gcc_library() {
+  echo "--gcc-install-dir=$(dirname "$(gcc_file libgcc.a)")"
+}
+
 # usage: build_sanitized address|thread NINJA_TARGET...
 # Builds in build/address, with ASan, UBSan and libFuzzer's coverage, or in build/thread, with TSan.
 build_sanitized() {
   local tree=$root/build/$1 sanitizers=$1
   # Debian's libraries have the symbol names of GCC 12, which Clang gave up in version 18.
-  local flags="-g1 -fclang-abi-compat=17"
+  local flags
+  flags="-g1 -fclang-abi-compat=17 $(use_gcc_library)"
   if [[ $1 == address ]]; then
     sanitizers+=,undefined
     flags+=" -fno-sanitize-recover=all -fsanitize=fuzzer-no-link"
     flags+=" -fsanitize-ignorelist=$root/tests/support/sanitizer_exceptions.txt"
   fi
   shift
-  install_missing clang-19 libclang-rt-19-dev llvm-19
+  install_missing clang-22 libclang-rt-22-dev llvm-22
   if [[ ! -f $tree/build.ninja ]]; then
-    CXX="ccache clang++-19" CXX_LD=mold meson setup "$tree" "$root" \
-      -Db_sanitize="$sanitizers" -Db_lundef=false -Doptimization=0 -Ddebug=false -Dcpp_args="$flags"
+    CXX="ccache clang++-22" CXX_LD=mold meson setup "$tree" "$root" \
+      -Db_sanitize="$sanitizers" -Db_lundef=false -Doptimization=0 -Ddebug=false -Dcpp_args="$flags" \
+      -Dcpp_link_args="$(use_gcc_library) -L$(dirname "$(gcc_file libstdc++.so)")"
   fi
   ninja -C "$tree" -j "${JOBS:-$(nproc)}" "$@"
 }

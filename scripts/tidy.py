@@ -1,4 +1,4 @@
-"""Runs clang-tidy on the named C++ files, and remembers which ones passed.
+"""Runs clang-tidy on C++ files, and remembers which ones passed. It takes a flag for Clang, and then their names.
 
 A pass is keyed on the tool, its configuration, the flags and the bytes of everything that the source includes. Paths in
 the key are relative, so every checkout on a machine shares one cache. A header is checked through the sources that
@@ -22,7 +22,9 @@ ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
 PASSES = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "millrace-tidy"
 JOBS = int(os.environ.get("JOBS") or len(os.sched_getaffinity(0)))
-TIDY = ["clang-tidy-19", "--quiet", "-p", str(BUILD), "--extra-arg=-Wno-unknown-warning-option"]
+FLAGS = f"{sys.argv[1]} -Wno-unknown-warning-option"
+DATABASE = BUILD / "tidy/compile_commands.json"
+TIDY = ["clang-tidy-22", "--quiet", "-p", str(DATABASE.parent)]
 
 
 @dataclass(frozen=True)
@@ -50,9 +52,13 @@ def digest(path: Path) -> str:
 
 def scan_units() -> dict[Path, Unit]:
     """The sources of the build. One that cannot be preprocessed is reported by the scanner and left out."""
-    database = BUILD / "compile_commands.json"
-    commands = {resolved(entry["file"]): entry["command"] for entry in json.loads(database.read_text())}
-    rules = output_of("clang-scan-deps-19", f"--compilation-database={database}", "-j", str(JOBS))
+    entries = json.loads((BUILD / DATABASE.name).read_text())
+    for entry in entries:
+        entry["command"] += f" {FLAGS}"
+    DATABASE.parent.mkdir(exist_ok=True)
+    DATABASE.write_text(json.dumps(entries))
+    commands = {resolved(entry["file"]): entry["command"] for entry in entries}
+    rules = output_of("clang-scan-deps-22", f"--compilation-database={DATABASE}", "-j", str(JOBS))
     units = {}
     for rule in rules.replace("\\\n", "").replace("\\ ", "\0").splitlines():
         source, *headers = (resolved(name.replace("\0", " ")) for name in rule.split()[1:])
@@ -91,7 +97,7 @@ def check(unit: Unit, marker: Path) -> bool:
 
 
 def main() -> int:
-    units, uncovered = choose(scan_units(), [Path(name).resolve() for name in sys.argv[1:]])
+    units, uncovered = choose(scan_units(), [Path(name).resolve() for name in sys.argv[2:]])
     for file in uncovered:
         print(f"{file}: error: the build neither compiles nor includes this file")
 

@@ -120,7 +120,7 @@ class MergePlannerState {
           {{"index", context_.location.index}, {"source", context_.source_id}, {"reason", cause.message}});
     }
     for (const metastore::SplitMetadata& parent : parents) {
-      if (cause.kind == ErrorKind::damaged && cause.message.find(parent.id) != std::string::npos) {
+      if (cause.kind == ErrorKind::damaged && cause.message.contains(parent.id)) {
         set_aside_.insert(parent.id);
       }
     }

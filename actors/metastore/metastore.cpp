@@ -35,7 +35,7 @@ class MetastoreState {
   void handle(Commit commit, const Promise<MetadataPointer>& promise) {
     enqueue({std::move(commit.change)}, [this, promise](const Result<Verdicts>& verdicts) {
       promise.deliver(
-          verdicts.and_then([](const Verdicts& all) { return all.front(); }).map([this] { return shown_; }));
+          verdicts.and_then([](const Verdicts& all) { return all.front(); }).transform([this] { return shown_; }));
     });
   }
 
@@ -43,7 +43,7 @@ class MetastoreState {
     commit.done.set_fallback({ErrorKind::unknown_outcome, "the metastore stopped while it had the change"});
     next_.has_peers = true;
     enqueue(std::move(commit.changes), [this, done = commit.done](const Result<Verdicts>& verdicts) {
-      done(verdicts.map([this](const Verdicts& all) { return cluster::Committed{all, shown_->revision}; }));
+      done(verdicts.transform([this](const Verdicts& all) { return cluster::Committed{all, shown_->revision}; }));
     });
   }
 
@@ -64,7 +64,7 @@ class MetastoreState {
   struct Batch {
     void answer(const Result<Verdicts>& verdicts) const {
       for (std::size_t first = 0; const auto& [count, done] : requests) {
-        done(verdicts.map([&, count = count](const Verdicts& all) {
+        done(verdicts.transform([&, count = count](const Verdicts& all) {
           return Verdicts(all.begin() + first, all.begin() + first + count);
         }));
         first += count;

@@ -1,49 +1,53 @@
-#include "actors/node/allocator.hpp"
+// The program's `new` and `delete` go to jemalloc, and are counted by `base/heap.hpp`.
 
-#include <mimalloc.h>
+#include <jemalloc/jemalloc.h>
 
+#include <cstdlib>
 #include <new>
 
 #include "base/heap.hpp"
 
-namespace millrace::actors {
-
-void set_up_allocator() {
-  // Ingest takes and frees megabytes at a time, and page faults are a fifth of its cost unless the pages are reused.
-  mi_option_set(mi_option_decommit_delay, 1000);
-  mi_option_set(mi_option_large_os_pages, 1);
-  heap::give_back = [] { mi_collect(true); };
-}
-
-}  // namespace millrace::actors
+// Ingest takes megabytes on one thread and frees them on another. With few arenas any thread can use them again, and
+// with huge pages that are kept for a second, page faults stay a small part of its cost.
+const char* malloc_conf =
+    "narenas_ratio:0.5,oversize_threshold:0,thp:always,dirty_decay_ms:1000,background_thread:true";
 
 namespace {
 
-void* counted(void* block) noexcept {
-  millrace::heap::count(static_cast<std::int64_t>(mi_usable_size(block)));
+void* try_allocate(std::size_t size) noexcept {
+  void* block = std::malloc(size);
+  millrace::heap::count(static_cast<std::int64_t>(malloc_usable_size(block)));
+  return block;
+}
+
+void* allocate(std::size_t size) {
+  void* block = try_allocate(size);
+  if (block == nullptr) {
+    throw std::bad_alloc();
+  }
   return block;
 }
 
 void release(void* block) noexcept {
-  millrace::heap::count(-static_cast<std::int64_t>(mi_usable_size(block)));
-  mi_free(block);
+  millrace::heap::count(-static_cast<std::int64_t>(malloc_usable_size(block)));
+  std::free(block);
 }
 
 }  // namespace
 
-// mimalloc defines every form, so none falls back on another. Its over-aligned forms are left to it, uncounted.
+// jemalloc defines every form, so none falls back on another. Its over-aligned forms are left to it, uncounted.
 
 void* operator new(std::size_t size) {
-  return counted(mi_new(size));
+  return allocate(size);
 }
 void* operator new[](std::size_t size) {
-  return counted(mi_new(size));
+  return allocate(size);
 }
 void* operator new(std::size_t size, const std::nothrow_t& /*tag*/) noexcept {
-  return counted(mi_new_nothrow(size));
+  return try_allocate(size);
 }
 void* operator new[](std::size_t size, const std::nothrow_t& /*tag*/) noexcept {
-  return counted(mi_new_nothrow(size));
+  return try_allocate(size);
 }
 void operator delete(void* block) noexcept {
   release(block);

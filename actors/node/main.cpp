@@ -1,4 +1,3 @@
-#include "actors/node/allocator.hpp"
 #include "actors/node/run_node.hpp"
 #include "actors/runtime/worker_pools.hpp"
 #include "cli/command_line.hpp"
@@ -20,6 +19,5 @@ cli::Program program() {
 
 int main(int count, char** arguments) {
   using namespace millrace;
-  actors::set_up_allocator();
   return static_cast<int>(cli::run_command_line({arguments, arguments + count}, cli::all_commands(), program()));
 }

@@ -9,11 +9,10 @@ node_actors = declare_dependency(
   dependencies: indexing_actors,
 )
 
-sanitizer_allocator = static_library('sanitizer_allocator', 'sanitizer_allocator.cpp', include_directories: '../..')
+# A sanitizer has to see every `new` and `delete`, so under one they stay its own and nothing is counted.
+allocator = []
 if get_option('b_sanitize') == 'none'
-  allocator = declare_dependency(sources: files('allocator.cpp'), dependencies: cpp.find_library('mimalloc'))
-else
-  allocator = declare_dependency(link_with: sanitizer_allocator)
+  allocator = declare_dependency(sources: files('allocator.cpp'), dependencies: dependency('jemalloc'))
 endif
 
 program = declare_dependency(

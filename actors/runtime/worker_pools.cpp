@@ -9,14 +9,12 @@
 #include <utility>
 
 #include "actors/runtime/in_place.hpp"
-#include "base/heap.hpp"
 
 namespace millrace::actors {
 namespace {
 
 constexpr int background_niceness = 10;
 constexpr unsigned io_threads = 16;
-constexpr std::chrono::seconds idle_time{2};
 
 thread_local const WorkerPool* own_pool = nullptr;
 
@@ -68,13 +66,7 @@ void WorkerPool::stop() {
 void WorkerPool::work() {
   std::unique_lock lock(mutex_);
   while (true) {
-    const auto is_wanted = [this] { return stopped_ || !jobs_.empty(); };
-    if (!wake_.wait_for(lock, idle_time, is_wanted)) {
-      lock.unlock();
-      heap::give_back();
-      lock.lock();
-      wake_.wait(lock, is_wanted);
-    }
+    wake_.wait(lock, [this] { return stopped_ || !jobs_.empty(); });
     if (stopped_) {
       return;
     }

@@ -56,7 +56,7 @@ class Worker {
   }
 
   void reply(Result<> outcome) {
-    config_.reply(std::move(outcome).map([this] { return search_->take_findings(); }));
+    config_.reply(std::move(outcome).transform([this] { return search_->take_findings(); }));
     self_.quit();
   }
 

@@ -47,7 +47,7 @@ class SearchActors final : public LocalSearch {
 
   void open(const metastore::PublishedSplit& split, Callback<std::shared_ptr<const splitindex::Split>> done) override {
     resources_.splits.open(split, resources_.pool, [done = std::move(done)](const Result<search::OpenSplit>& opened) {
-      done(opened.map([](const search::OpenSplit& open) { return open.split; }));
+      done(opened.transform([](const search::OpenSplit& open) { return open.split; }));
     });
   }
 

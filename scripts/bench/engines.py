@@ -82,6 +82,7 @@ def leaders(counts: Answer) -> Answer:
 class Engine(ABC):
     name: str
     bulk_target = "/_bulk"
+    bulk_media = "application/x-ndjson"
 
     def __init__(self, program: str, home: Path, stream_fields: Sequence[str]) -> None:
         self.program, self.home, self.stream_fields = program, home, stream_fields

@@ -9,7 +9,7 @@ import pickle
 import subprocess
 import threading
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from hashlib import sha256
@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from engines import Busy, Connection, Engine
-from queries import Document
+from queries import SPAN_MS, START_MS, Document, rfc3339
 
 BULK_BYTES = 4 << 20
 LANES = 3
@@ -29,6 +29,19 @@ class Corpus:
     sample: list[Document]
     count: int
     size: int
+    days: int = 1  # how many times it is sent
+
+    @property
+    def total_size(self) -> int:
+        return self.size * self.days
+
+    def lane(self, number: int) -> Iterator[bytes]:
+        """Each further day has its own date and ids, so that merges do not find them all repeated."""
+        yield from self.bulks[number::LANES]
+        for day in range(1, self.days):
+            first, date = (rfc3339(START_MS + offset * SPAN_MS)[:11].encode() for offset in (0, day))
+            for bulk in self.bulks[number::LANES]:
+                yield bulk.replace(first, date).replace(b'_id":"', b'_id":"%x' % day)
 
 
 def generate(source: dict[str, Any], count: int, indexes: int, seed: int) -> Corpus:
@@ -85,14 +98,14 @@ def post_bulks(engine: Engine, bulks: Iterable[bytes]) -> None:
     for bulk in bulks:
         for _ in range(600):
             try:
-                connection.call("POST", engine.bulk_target, bulk, "application/x-ndjson")
+                connection.call("POST", engine.bulk_target, bulk, engine.bulk_media)
                 break
             except Busy:
                 time.sleep(0.1)
 
 
 def load(engine: Engine, corpus: Corpus) -> list[float]:
-    return load_lanes(engine, [corpus.bulks[lane::LANES] for lane in range(LANES)], corpus.size)
+    return load_lanes(engine, [corpus.lane(number) for number in range(LANES)], corpus.total_size)
 
 
 def load_lanes(engine: Engine, lanes: Sequence[Iterable[bytes]], size: int) -> list[float]:

@@ -55,7 +55,7 @@ Result<> Caller::check_alias(std::string_view alias, std::string_view index) con
 }
 
 bool Caller::reaches_all() const {
-  return std::ranges::count(index_patterns, "*") > 0;
+  return std::ranges::contains(index_patterns, "*");
 }
 
 }  // namespace millrace::access

@@ -41,7 +41,7 @@ Result<> acknowledge(Call& call) {
 
 void commit_each(Call& call, IndexOperations operations, std::function<Result<>()> next) {
   const Join<MetadataPointer> all(operations.size(), [done = call.then(std::move(next))](auto outcomes) {
-    done(all_values(std::move(outcomes)).map([](const auto& /*committed*/) {}));
+    done(all_values(std::move(outcomes)).transform([](const auto& /*committed*/) {}));
   });
   for (std::size_t place = 0; auto& [index, operation] : operations) {
     call.services.metastore.commit(index, std::move(operation), all.place(place++));

@@ -72,7 +72,7 @@ Result<> Call::authorize(access::CallerPointer caller, Need need) {
   bool all_plain = true;
   for (const absl::string_view piece : absl::StrSplit(std::string(path("index")), ',')) {
     const std::string_view part(piece.data(), piece.size());
-    if (part.empty() || part == "_all" || part.starts_with('-') || part.find('*') != std::string_view::npos) {
+    if (part.empty() || part == "_all" || part.starts_with('-') || part.contains('*')) {
       all_plain = false;
     } else {
       TRY(caller_->check_name(part));

@@ -64,8 +64,8 @@ void write_member(JsonWriter& json, const Member& member, const Duties& duties) 
 Result<> describe_cluster(Call& call, const std::string& node_id) {
   TRY(call.url().finish());
   const cluster::Cluster* cluster = call.services.cluster;
-  const View view =
-      cluster != nullptr ? *cluster->view() : View{node_id, {{node_id, "", true, true, cluster::NodeState::ready}}};
+  const View alone{node_id, {{node_id, "", true, true, cluster::NodeState::ready}}};
+  const View view = cluster != nullptr ? *cluster->view() : alone;
   std::map<std::string, Duties> duties = duties_by_node(view, call.services.catalog);
   return call.reply_with([&](JsonWriter& json) {
     write_text_or_null(json, "cluster_id", cluster != nullptr ? cluster->contact().cluster_id : "");

@@ -7,7 +7,7 @@ namespace millrace::api {
 mapping::Declaration declaration_of(mapping::Dialect dialect, const query::Json& object, query::Names left_out) {
   query::Json kept{query::Json::Kind::object};
   for (const query::Json& member : object.children) {
-    if (std::ranges::count(left_out, member.key) == 0) {
+    if (!std::ranges::contains(left_out, member.key)) {
       kept.children.push_back(member);
     }
   }
@@ -40,7 +40,7 @@ FieldTree FieldTree::of(const mapping::Mapping& mapping) {
   for (const auto& [path, field] : mapping.fields) {
     FieldTree* parent = &root;
     std::string_view rest = path;
-    for (std::size_t depth = 0; depth < max_depth && rest.find('.') != std::string_view::npos; ++depth) {
+    for (std::size_t depth = 0; depth < max_depth && rest.contains('.'); ++depth) {
       const std::string_view name = rest.substr(0, rest.find('.'));
       const auto known = std::find_if(parent->children.rbegin(), parent->children.rend(),
                                       [&](const FieldTree& child) { return child.name == name; });

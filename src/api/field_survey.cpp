@@ -124,7 +124,7 @@ void survey_index(const Services& services, const metastore::SnapshotPointer& sn
       continue;
     }
     services.search.open(split, [add, surveyed](const Result<std::shared_ptr<const splitindex::Split>>& opened) {
-      surveyed(catching([&] { return opened.map([&](const auto& contents) { add(fields_of(*contents)); }); }));
+      surveyed(catching([&] { return opened.transform([&](const auto& contents) { add(fields_of(*contents)); }); }));
     });
   }
 }

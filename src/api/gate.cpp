@@ -17,7 +17,7 @@ namespace {
 using access::CallerPointer;
 
 Gate::Verdict refused(std::uint16_t status, std::string reason) {
-  return tl::unexpected(Refusal(status, "security_exception", std::move(reason)));
+  return std::unexpected(Refusal(status, "security_exception", std::move(reason)));
 }
 
 Gate::Verdict verdict_on(Result<CallerPointer> found) {
@@ -86,7 +86,7 @@ void Gate::admit(const http::Request& request, access::Need need, const std::fun
 /// A page whose own name has been pointed at the node passes for the same origin, and only that name gives it away.
 /// Nobody can register an address, nor a name of one label such as a container has.
 bool Gate::answers_to(const std::string& host) const {
-  return http::is_ip_address(host) || (insecure_ && host.find('.') == std::string::npos) ||
+  return http::is_ip_address(host) || (insecure_ && !host.contains('.')) ||
          std::ranges::any_of(host_patterns_, [&](const auto& pattern) { return query::fits_glob(pattern, host); });
 }
 

@@ -17,7 +17,7 @@ namespace millrace::api {
 /// Finds out who sends a request, from its headers alone. Thread-safe.
 class Gate {
  public:
-  using Verdict = tl::expected<access::CallerPointer, Refusal>;
+  using Verdict = std::expected<access::CallerPointer, Refusal>;
 
   /// Fails if the settings would open the node to the network without saying so.
   static Result<std::unique_ptr<Gate>> make(const config::NodeConfig& config, const Log& log);

@@ -52,7 +52,7 @@ class IntakeRun : public std::enable_shared_from_this<IntakeRun> {
   Result<> start() {
     body_ = TRY(call_->request.take_plain_body(max_intake_bytes));
     call_->services.metrics.count(received_bytes, {}, static_cast<double>(body_.text().size()));
-    tl::expected<Intake, Refusal> intake = steps_.read(body_.text());
+    std::expected<Intake, Refusal> intake = steps_.read(body_.text());
     if (!intake) {
       call_->refuse(intake.error());
       return {};
@@ -84,14 +84,14 @@ class IntakeRun : public std::enable_shared_from_this<IntakeRun> {
     if (missing.empty()) {
       return guard_ids(found);
     }
-    const Join<metastore::MetadataPointer> created(missing.size(), [self = shared_from_this(), found,
-                                                                    missing](auto made) mutable {
-      for (auto outcome = made.begin(); const std::uint32_t index : missing) {
-        found[index] =
-            outcome++->map([&](const auto& metadata) { return NamedIndex{self->intake_.indexes[index], metadata}; });
-      }
-      self->resume([run = self.get(), found] { return run->guard_ids(found); });
-    });
+    const Join<metastore::MetadataPointer> created(
+        missing.size(), [self = shared_from_this(), found, missing](auto made) mutable {
+          for (auto outcome = made.begin(); const std::uint32_t index : missing) {
+            found[index] = outcome++->transform(
+                [&](const auto& metadata) { return NamedIndex{self->intake_.indexes[index], metadata}; });
+          }
+          self->resume([run = self.get(), found] { return run->guard_ids(found); });
+        });
     for (std::size_t place = 0; const std::uint32_t index : missing) {
       create_index(call_->services, intake_.indexes[index], {query::Json::Kind::object},
                    metastore::CreateIndex::IfExists::keep, created.place(place++));

@@ -51,7 +51,7 @@ enum class Visibility : std::uint8_t { durable, searchable, published };
 
 struct IntakeSteps {
   /// Finds the documents in the body. If it fails, the request is refused and nothing is stored.
-  std::function<tl::expected<Intake, Refusal>(std::string_view body)> read;
+  std::function<std::expected<Intake, Refusal>(std::string_view body)> read;
   Visibility wait_until = Visibility::durable;
   bool quotes_documents = false;  ///< Whether `reply` reads `json`, so that the body must be kept for it.
   std::function<void(Call&, const Intake&)> reply;

@@ -54,7 +54,7 @@ Result<> export_logs(Call& call) {
   const bool is_protobuf = otlp::is_protobuf(call.request.header("content-type"));
   const auto documents = std::make_shared<otlp::Documents>(call.services.clock.now().time_since_epoch().count(),
                                                            otlp::Limits{max_intake_bytes, max_intake_documents});
-  const auto read = [=](std::string_view body) -> tl::expected<Intake, Refusal> {
+  const auto read = [=](std::string_view body) -> std::expected<Intake, Refusal> {
     return TRY(read_logs(body, is_protobuf, index, *documents));
   };
   take_in(call, {.read = read,

@@ -113,7 +113,7 @@ void IdGuard::look_in_index(const Services& services, std::uint32_t index, Callb
   std::ranges::transform(places, std::back_inserter(ids), [](const auto& entry) { return entry.first; });
   find_ids(services, destination, std::move(ids),
            [this, places = std::move(places), done = std::move(done)](const Result<search::SearchResult>& result) {
-             done(result.map([&](const search::SearchResult& found) {
+             done(result.transform([&](const search::SearchResult& found) {
                for (const auto& bucket : std::get<splitindex::Buckets>(found.aggregations.front().value).buckets) {
                  claim_->fates[places.at(std::get<std::string>(bucket.key))] = Fate::stored;
                }

@@ -60,7 +60,7 @@ Dialect dialect_of(const Segments& path) {
 
 std::optional<Refusal> check_media_type(const http::Request& request) {
   const std::string_view type = request.header("content-type");
-  if (type.find("smile") != std::string_view::npos || type.find("cbor") != std::string_view::npos) {
+  if (type.contains("smile") || type.contains("cbor")) {
     return Refusal(406, "media_type_header_exception", fmt::format("Content-Type [{}] is not supported", type));
   }
   return std::nullopt;
@@ -102,7 +102,7 @@ void Router::root(std::string_view methods, std::string_view pattern, Need need,
 void Router::add(std::string_view methods, const std::string& pattern, Route route) {
   route.methods = absl::StrSplit(std::string(methods), ' ');
   route.segments = absl::StrSplit(pattern, '/', absl::SkipEmpty());
-  if (std::ranges::count(route.methods, "GET") > 0) {
+  if (std::ranges::contains(route.methods, "GET")) {
     route.methods.emplace_back("HEAD");
   }
   const auto goes_before = [](const Route& one, const Route& other) {
@@ -133,7 +133,7 @@ void Router::admit(http::Request request, http::Responder respond,
     return;
   }
   const auto route = std::ranges::find_if(routes_, [&](const Route& candidate) {
-    return fits(candidate.segments, target->segments) && std::ranges::count(candidate.methods, request.method) > 0;
+    return fits(candidate.segments, target->segments) && std::ranges::contains(candidate.methods, request.method);
   });
   const bool found = route != routes_.end();
   std::optional<Refusal> refused = found ? check_media_type(request) : no_route(request, *target);

@@ -163,7 +163,7 @@ void run_in_turn(Call& call, search::Search aggregating, search::Search main, Ca
 void run(Call& call, Plan plan, Callback<Answer> done) {
   auto reply = [view = plan.view, spec = plan.search.spec, earlier = plan.earlier_reads,
                 done = std::move(done)](Result<search::SearchResult> result) {
-    done(std::move(result).map([&](search::SearchResult&& found) {
+    done(std::move(result).transform([&](search::SearchResult&& found) {
       found.reads += earlier;
       return Answer{view, spec, std::move(found)};
     }));

@@ -29,7 +29,7 @@ template <class Next>
 Result<> with_templates(Call& call, TemplateKind kind, Next next) {
   return with_storage(call, [&call, kind, next](storage::Storage& storage) -> Result<> {
     const Templates templates = TRY(read_templates(storage, kind, names_in(call)));
-    if (templates.empty() && (names_in(call).find('*') == std::string::npos || call.request.method == "HEAD")) {
+    if (templates.empty() && (!names_in(call).contains('*') || call.request.method == "HEAD")) {
       call.refuse({404, "resource_not_found_exception", fmt::format("no such template [{}]", names_in(call))});
       return {};
     }
@@ -87,7 +87,9 @@ Result<> put_quickwit(Call& call) {
   std::erase_if(body.children, [](const Json& member) { return member.key == "template_id"; });
   body.children.push_back({Json::Kind::string, "template_id", name});
   return with_storage(call, [&call, name, body, may_exist = !in_path.empty()](storage::Storage& storage) {
-    return put_template(storage, TemplateKind::quickwit, name, body, may_exist).map([&] { call.reply(to_json(body)); });
+    return put_template(storage, TemplateKind::quickwit, name, body, may_exist).transform([&] {
+      call.reply(to_json(body));
+    });
   });
 }
 

@@ -97,7 +97,7 @@ Result<IndexDefinition> combine(storage::Storage& storage, std::span<const Templ
       const Templates found = TRY(read_templates(storage, TemplateKind::component, name));
       if (found.contains(name)) {
         elastic::lay_over(body, TRY(parse_template(TemplateKind::component, found.at(name))).body);
-      } else if (std::ranges::count(layer.optional_components, name) == 0) {
+      } else if (!std::ranges::contains(layer.optional_components, name)) {
         return fail(ErrorKind::invalid_argument, "there is no component template [{}]", name);
       }
     }
@@ -152,7 +152,7 @@ Result<> put_template(storage::Storage& storage, TemplateKind kind, const std::s
   const Template parsed = TRY(parse_template(kind, body));
   TRY(combine(storage, {&parsed, 1}, {Json::Kind::object, "the template"}));
   const std::vector<storage::ListedObject> stored = TRY(storage.list(folder_of(kind)));
-  if (stored.size() >= max_templates_of_a_kind && std::ranges::count(stored, key, &storage::ListedObject::key) == 0) {
+  if (stored.size() >= max_templates_of_a_kind && !std::ranges::contains(stored, key, &storage::ListedObject::key)) {
     return fail(ErrorKind::invalid_argument, "there may be at most {} templates of a kind", max_templates_of_a_kind);
   }
   if (may_exist) {
@@ -162,13 +162,13 @@ Result<> put_template(storage::Storage& storage, TemplateKind kind, const std::s
   if (!created && created.error().kind == ErrorKind::conflict) {
     return fail(ErrorKind::conflict, "the template [{}] exists already", name);
   }
-  return created.map([](const storage::Version& /*version*/) {});
+  return created.transform([](const storage::Version& /*version*/) {});
 }
 
 Result<> delete_template(storage::Storage& storage, TemplateKind kind, const std::string& name) {
   for (const auto& [user, json] :
        TRY(kind == TemplateKind::component ? read_templates(storage, TemplateKind::composable) : Templates())) {
-    if (std::ranges::count(TRY(parse_template(TemplateKind::composable, json)).components, name) > 0) {
+    if (std::ranges::contains(TRY(parse_template(TemplateKind::composable, json)).components, name)) {
       return fail(ErrorKind::invalid_argument, "the component template [{}] is in use by [{}]", name, user);
     }
   }

@@ -43,8 +43,7 @@ bool has_own_time_format(const query::Json& field) {
   const std::string& name = member(field, {"name"}).text;
   const std::vector<query::Json>& formats = member(field, {"input_formats"}).children;
   const auto is_iso = [](const query::Json& format) {
-    return format.text == "rfc3339" || format.text == "iso8601" ||
-           format.text.find("optional_time") != std::string::npos;
+    return format.text == "rfc3339" || format.text == "iso8601" || format.text.contains("optional_time");
   };
   const auto is_usual = [&](const query::Json& format) { return is_iso(format) || format.text == "unix_timestamp"; };
   return (name == "@timestamp" || name == "timestamp") && !formats.empty() &&

@@ -34,7 +34,7 @@ Parameters node_flags() {
 
 Result<Exit> run(const Arguments& arguments, const Program& program) {
   const config::NodeConfig config = TRY(read_settings(arguments, node_flags()));
-  TRY(program.run_node(config).map_error(as_failure));
+  TRY(program.run_node(config).transform_error(as_failure));
   return Exit::success;
 }
 

@@ -36,7 +36,7 @@ Result<std::vector<std::string>> find_time_fields(Session& session, const std::s
   }
   std::vector<std::string> fields;
   const auto add = [&](const std::string& field) {
-    if (!field.empty() && std::ranges::count(fields, field) == 0) {
+    if (!field.empty() && !std::ranges::contains(fields, field)) {
       fields.push_back(field);
     }
   };

@@ -37,15 +37,15 @@ Parameters storage_parameters() {
 Result<config::NodeConfig> read_settings(const Arguments& arguments, const Parameters& flags) {
   config::NodeConfig config;
   if (const auto path = arguments.find("--config")) {
-    TRY(apply_file(config, *path).map_error(as_misuse));
+    TRY(apply_file(config, *path).transform_error(as_misuse));
   }
-  TRY(config::apply_environment(config, environ).map_error(as_misuse));
+  TRY(config::apply_environment(config, environ).transform_error(as_misuse));
   for (const Parameter& flag : flags) {
     if (flag.name == "--config") {
       continue;
     }
     for (const std::string& value : arguments.all(flag.name)) {
-      TRY(apply_flag(config, flag, value).map_error(as_misuse));
+      TRY(apply_flag(config, flag, value).transform_error(as_misuse));
     }
   }
   return config;

@@ -16,7 +16,7 @@ Result<std::unique_ptr<StoredIndexes>> StoredIndexes::open(const config::NodeCon
   auto indexes = std::make_unique<StoredIndexes>();
   indexes->io_ = program.make_pool(1);
   indexes->opened_ =
-      TRY(open_storage(location, *indexes->io_, indexes->clock, indexes->randomness).map_error(as_failure));
+      TRY(open_storage(location, *indexes->io_, indexes->clock, indexes->randomness).transform_error(as_failure));
   return indexes;
 }
 

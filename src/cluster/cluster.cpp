@@ -88,7 +88,7 @@ void Cluster::leases_read(const std::vector<metastore::Lease>& leases, Time begu
     std::ranges::copy_if(leases, std::back_inserter(live_leases_),
                          [now = clock_.now()](const metastore::Lease& lease) { return lease.expires_at > now; });
     std::erase_if(lost_, [&](const auto& lost) {
-      return std::ranges::count(live_leases_, lost.first, &metastore::Lease::node_id) == 0;
+      return !std::ranges::contains(live_leases_, lost.first, &metastore::Lease::node_id);
     });
   });
 }

@@ -77,7 +77,7 @@ class RemotePart final : public search::Part {
   std::function<void()> on_fault_;
 };
 
-tl::unexpected<Error> not_kept() {
+std::unexpected<Error> not_kept() {
   return fail(ErrorKind::unavailable, "the search is no longer kept");
 }
 

@@ -195,11 +195,12 @@ class Pins::Pinning : public std::enable_shared_from_this<Pinning> {
 
   void read_logs() {
     const Join<> all(logs_.size(), then(&Pinning::finish));
-    for (std::size_t place = 0; Log & log : logs_) {
+    for (std::size_t place = 0; Log& log : logs_) {
       auto check = [&writes = owner_.writes_, &log, done = all.place(place++)](Result<LogContents> contents) {
         log.contents = std::move(contents);
         writes.commit(log.index, metastore::Read{}, [&log, done](const Result<MetadataPointer>& later) {
-          done(later.map([&](const MetadataPointer& metadata) { log.is_overtaken = is_overtaken(log, *metadata); }));
+          done(later.transform(
+              [&](const MetadataPointer& metadata) { log.is_overtaken = is_overtaken(log, *metadata); }));
         });
       };
       owner_.logs_.read(log.index, *log.snapshot->metadata, log.shard, std::move(check));

@@ -54,7 +54,7 @@ std::vector<std::string> View::linked_peers() const {
 }
 
 bool View::is_whole() const {
-  return std::ranges::count(members, NodeState::unreachable, &Member::state) == 0;
+  return !std::ranges::contains(members, NodeState::unreachable, &Member::state);
 }
 
 std::optional<std::string> View::indexer_of(std::string_view key) const {

@@ -37,7 +37,7 @@ std::size_t available_memory(const fs::path& root) {
     const fs::path group = fs::path(line.substr(line.find(":/") + 1)).relative_path();
     if (line.starts_with("0::")) {
       lowest = lowest_limit(root / "sys/fs/cgroup", group, "memory.max", lowest);
-    } else if (line.find(":memory:") != std::string::npos) {
+    } else if (line.contains(":memory:")) {
       lowest = lowest_limit(root / "sys/fs/cgroup/memory", group, "memory.limit_in_bytes", lowest);
     }
   }
@@ -51,7 +51,7 @@ Result<MemoryPlan> plan_memory(const NodeConfig& config, std::size_t available) 
   }
   const auto fitted = [&](std::size_t full) { return full / mebibyte * (std::min(memory, ample_memory) / 1024); };
   MemoryPlan plan{.indexing = config.indexing,
-                  .page_cache = config.cache_memory.value_or(fitted(128 * mebibyte)),
+                  .page_cache = config.cache_memory.value_or(std::max(fitted(128 * mebibyte), memory / 32)),
                   .open_splits = fitted(64 * mebibyte),
                   .request_bodies = std::max(fitted(256 * mebibyte), 128 * mebibyte),  // The largest body must fit.
                   .heap = memory / 4 * 3};

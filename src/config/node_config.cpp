@@ -112,13 +112,13 @@ struct Setting {
 template <class Field, class Parse>
 Setting single(std::string_view name, Field& field, Parse parse) {
   return {name, [&field, parse](std::string_view text) {
-            return parse(text).map([&](const auto& value) { field = value; });
+            return parse(text).transform([&](const auto& value) { field = value; });
           }};
 }
 
 Setting list(std::string_view name, std::vector<std::string>& field, Result<std::string> (*parse)(std::string_view)) {
   const auto add = [&field](std::string value) { field.push_back(std::move(value)); };
-  return {name, [add, parse](std::string_view text) { return parse(text).map(add); }, true};
+  return {name, [add, parse](std::string_view text) { return parse(text).transform(add); }, true};
 }
 
 std::vector<Setting> settings_of(NodeConfig& config) {

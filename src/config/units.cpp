@@ -60,8 +60,7 @@ std::optional<std::uint64_t> parse_quantity(std::string_view text, std::span<con
     take_while(text, " ", true);
     const std::string name = fmt::format(" {} ", take_while(text, "0123456789 ", false));
     take_while(text, " ", true);
-    const auto unit =
-        std::ranges::find_if(units, [&](Unit known) { return known.names.find(name) != std::string::npos; });
+    const auto unit = std::ranges::find_if(units, [&](Unit known) { return known.names.contains(name); });
     if (!number || unit == units.end() || *number > (limit - sum) / unit->scale) {
       return std::nullopt;
     }

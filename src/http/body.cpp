@@ -12,7 +12,7 @@
 
 namespace millrace::http {
 
-tl::unexpected<Error> body_too_large(std::size_t max_size) {
+std::unexpected<Error> body_too_large(std::size_t max_size) {
   return fail(ErrorKind::too_large, "the request body is larger than the limit of {} bytes", max_size);
 }
 

@@ -52,6 +52,6 @@ class Body {
 };
 
 /// The failure of a body that is past a limit.
-tl::unexpected<Error> body_too_large(std::size_t max_size);
+std::unexpected<Error> body_too_large(std::size_t max_size);
 
 }  // namespace millrace::http

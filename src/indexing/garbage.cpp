@@ -44,7 +44,7 @@ class Judge {
     if (incarnation != current_.incarnation) {
       // A put can land after its incarnation has been collected and forgotten.
       return !metadata_.retired_incarnations.contains(*incarnation) ||
-             std::ranges::count(expired_.incarnations, *incarnation) > 0;
+             std::ranges::contains(expired_.incarnations, *incarnation);
     }
     if (!segment) {
       return !kept_splits_.contains(file.key);

@@ -54,7 +54,7 @@ Result<> check_named(const Mapping& mapping, std::string_view name, const Field&
 }
 
 bool is_path(std::string_view path) {
-  return !path.empty() && !path.starts_with('.') && !path.ends_with('.') && path.find("..") == std::string_view::npos;
+  return !path.empty() && !path.starts_with('.') && !path.ends_with('.') && !path.contains("..");
 }
 
 }  // namespace
@@ -81,7 +81,7 @@ Result<MappingPointer> checked(Mapping mapping) {
   }
   MappingPointer shared(std::move(mapping));
   for (const std::string& name : shared->default_fields) {
-    if (name.find('*') != std::string::npos) {
+    if (name.contains('*')) {
       TRY(MappedSchema(shared, {}).find_all(name));
     }
   }

@@ -123,8 +123,7 @@ std::optional<Scalar> Converter::read(Scalar sent) {
       if (!address) {
         return std::nullopt;
       }
-      return sent.text.find(':') == std::string_view::npos ? sent
-                                                           : respelled(sent.type, query::spell_address(*address));
+      return !sent.text.contains(':') ? sent : respelled(sent.type, query::spell_address(*address));
     }
     case Type::base64:
     case Type::hex:

@@ -69,7 +69,7 @@ Result<DateReader> DateReader::of(std::span<const std::string> formats) {
   static const std::array<std::string, 2> standard{"date_optional_time", "epoch_millis"};
   DateReader reader;
   if (Result<query::DateFormat> first = query::DateFormat::parse(formats.empty() ? "" : formats.front());
-      first && formats.front().find('%') == std::string::npos) {
+      first && !formats.front().contains('%')) {
     reader.first_format_ = std::make_shared<const query::DateFormat>(std::move(*first));
   }
   formats = formats.empty() ? standard : formats;
@@ -81,7 +81,7 @@ Result<DateReader> DateReader::of(std::span<const std::string> formats) {
       reader.formats_.emplace_back(read_rfc2822);
     } else if (format == "unix_timestamp") {
       reader.formats_.emplace_back(read_unix_timestamp);
-    } else if (format.find('%') != std::string::npos) {
+    } else if (format.contains('%')) {
       reader.formats_.emplace_back(std::bind_front(read_by_pattern, TRY(abseil_pattern(format))));
     } else {
       reader.formats_.emplace_back(std::bind_front(&query::DateFormat::read, TRY(query::DateFormat::parse(format))));

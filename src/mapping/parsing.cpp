@@ -17,7 +17,7 @@ using Placement = std::optional<ColumnType>;
 
 constexpr std::string_view failure_opening = "failed to parse field";
 
-tl::unexpected<Error> broken(std::string_view path, std::string_view cause) {
+std::unexpected<Error> broken(std::string_view path, std::string_view cause) {
   return fail(ErrorKind::invalid_argument, "{} [{}]: {}", failure_opening, path, cause);
 }
 

@@ -152,7 +152,7 @@ Result<std::vector<query::Field>> MappedSchema::find_all(std::string_view patter
 std::vector<query::Field> MappedSchema::default_fields() const {
   std::vector<query::Field> fields;
   for (const std::string& name : mapping_->default_fields) {
-    const bool is_pattern = name.find('*') != std::string::npos;
+    const bool is_pattern = name.contains('*');
     std::ranges::move(is_pattern ? find_all(name).value() : std::vector{find(name).value()},
                       std::back_inserter(fields));
   }

@@ -28,7 +28,7 @@ std::string_view index_of(std::string_view key) {
   return key.substr(0, key.find('/'));
 }
 
-tl::unexpected<Error> damage(std::string_view key, std::string_view fault) {
+std::unexpected<Error> damage(std::string_view key, std::string_view fault) {
   return fail(ErrorKind::damaged, "cannot read {}: {}; run `millrace repair {}`", key, fault, index_of(key));
 }
 
@@ -141,7 +141,7 @@ Result<IndexFile::Verdicts> IndexFile::commit(std::span<const Change> changes, s
 Result<std::optional<IndexFile::Verdicts>> IndexFile::resolve(std::vector<Doubt>& doubts) const {
   const std::vector<std::string>& recent = metadata_->recent_operations;
   for (const Doubt& doubt : doubts) {
-    if (std::ranges::find(recent, doubt.operation_id) != recent.end()) {
+    if (std::ranges::contains(recent, doubt.operation_id)) {
       return doubt.verdicts;
     }
     if (doubt.revision + recent.size() <= metadata_->revision) {

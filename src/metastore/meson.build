@@ -1,5 +1,5 @@
-# RapidJSON 1.1 has a member that cannot compile. Nothing calls it, but Clang 19 looks unless it is told to wait.
-lenient = cpp.get_id() == 'clang' ? ['-fdelayed-template-parsing', '-Wno-delayed-template-parsing-in-cxx20'] : []
+# RapidJSON 1.1 has a member that cannot compile. Nothing calls it, but compilers look unless they are told to wait.
+lenient = cpp.get_id() == 'clang' ? ['-fdelayed-template-parsing', '-Wno-delayed-template-parsing-in-cxx20'] : ['-Wno-template-body']
 
 metastore = declare_dependency(
   link_with: static_library(

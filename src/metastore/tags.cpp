@@ -15,7 +15,7 @@ bool fits(const splitindex::TextEquals& leaf, const std::string& tag) {
 
 bool fits(const splitindex::TextIn& leaf, const std::string& tag) {
   const auto& [field, texts] = leaf;
-  return std::ranges::find(texts, tag) != texts.end();
+  return std::ranges::contains(texts, tag);
 }
 
 bool fits(const splitindex::TextRange& leaf, const std::string& tag) {
@@ -32,7 +32,7 @@ bool fits(const splitindex::NumberRange& leaf, const std::string& tag) {
 bool fits(const splitindex::NumberIn& leaf, const std::string& tag) {
   const auto& [field, numbers] = leaf;
   const std::optional<splitindex::Number> number = splitindex::parse_number(tag);
-  return number && std::ranges::find(numbers, *number) != numbers.end();
+  return number && std::ranges::contains(numbers, *number);
 }
 
 /// Whatever its slop, a phrase needs the start of a word for each of its own.

@@ -30,7 +30,7 @@ absl::string_view unquoted(std::string_view token) {
 std::uint64_t severity_named(std::string_view token) {
   constexpr std::array<std::string_view, 6> names{"_TRACE", "_DEBUG", "_INFO", "_WARN", "_ERROR", "_FATAL"};
   for (std::uint64_t range = 0; range < names.size(); ++range) {
-    if (token.find(names.at(range)) != std::string_view::npos) {
+    if (token.contains(names.at(range))) {
       const char step = token[token.size() - 2];
       return (4 * range) + (step >= '2' && step <= '4' ? step - '0' : 1);
     }

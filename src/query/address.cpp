@@ -15,8 +15,7 @@ std::string spell_address(const Address& address) {
   constexpr std::string_view mapped = "::ffff:";
   std::array<char, INET6_ADDRSTRLEN> buffer{};
   const std::string_view text = ::inet_ntop(AF_INET6, address.data(), buffer.data(), buffer.size());
-  return std::string(text.starts_with(mapped) && text.find('.') != std::string_view::npos ? text.substr(mapped.size())
-                                                                                          : text);
+  return std::string(text.starts_with(mapped) && text.contains('.') ? text.substr(mapped.size()) : text);
 }
 
 std::optional<splitindex::Interval<Address>> parse_network(std::string_view text) {
@@ -28,7 +27,7 @@ std::optional<splitindex::Interval<Address>> parse_network(std::string_view text
   }
   std::uint8_t length = 0;
   const auto [end, status] = std::from_chars(text.begin() + slash + 1, text.end(), length);
-  const std::size_t fixed_bits = length + (text.find(':') == std::string_view::npos ? 8 * splitindex::v4_start : 0);
+  const std::size_t fixed_bits = length + (!text.contains(':') ? 8 * splitindex::v4_start : 0);
   if (status != std::errc() || end != text.end() || fixed_bits > address_bits) {
     return std::nullopt;
   }

@@ -29,7 +29,7 @@ Result<Field> Context::field(std::string_view name) {
     return fail(ErrorKind::invalid_argument, "a field's name must be from 1 to {} bytes long", max_length);
   }
   // A URL is not checked to be UTF-8, so it could spell the names that the engine reserves.
-  if (name.starts_with(splitindex::every_field) || std::ranges::find(metadata, name) != metadata.end()) {
+  if (name.starts_with(splitindex::every_field) || std::ranges::contains(metadata, name)) {
     return fail(ErrorKind::unsupported, "[{}] is not supported as a field", name);
   }
   if (name == "_index") {
@@ -39,7 +39,7 @@ Result<Field> Context::field(std::string_view name) {
 }
 
 Result<std::vector<Field>> Context::fields(std::string_view pattern) {
-  if (pattern.find('*') != std::string_view::npos) {
+  if (pattern.contains('*')) {
     TRY(field(pattern));  // For its limits.
     return schema.find_all(pattern);
   }
@@ -47,7 +47,7 @@ Result<std::vector<Field>> Context::fields(std::string_view pattern) {
 }
 
 Result<Column> Context::column(std::string_view name) {
-  if (name == "_id" || name == "_index" || name.find('*') != std::string_view::npos) {
+  if (name == "_id" || name == "_index" || name.contains('*')) {
     return fail(ErrorKind::unsupported, "sorting or aggregating by [{}] is not supported", name);
   }
   using enum Field::Contents;

@@ -55,7 +55,7 @@ std::optional<Query> typed_leaf(const Field& field, const std::string& text) {
     return has_address(field.path, *network);
   }
   // Only an IPv6 address has more than one spelling.
-  const auto address = text.find(':') == std::string::npos ? std::nullopt : parse_address(text);
+  const auto address = !text.contains(':') ? std::nullopt : parse_address(text);
   return address ? std::optional(has_address(field.path, Interval<Address>::only(*address))) : std::nullopt;
 }
 

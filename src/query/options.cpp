@@ -13,7 +13,7 @@
 namespace millrace::query {
 namespace {
 
-tl::unexpected<Error> mistyped(const Json& value, std::string_view wanted) {
+std::unexpected<Error> mistyped(const Json& value, std::string_view wanted) {
   if (value.is_scalar()) {
     return fail(ErrorKind::invalid_argument, "[{}] must be {}, not [{}]", value.key, wanted, value.text);
   }
@@ -135,7 +135,7 @@ Result<Options> Options::of(const Json& object_or_value, std::string_view main_k
 void Options::fall_back_on(const Options& other) {
   const std::size_t own = members_.size();
   for (const Member& member : other.members_) {
-    if (!member.taken && std::ranges::count(std::span(members_).first(own), member.key, &Member::key) == 0) {
+    if (!member.taken && !std::ranges::contains(std::span(members_).first(own), member.key, &Member::key)) {
       members_.push_back(member);
     }
   }
@@ -204,14 +204,14 @@ Result<std::string_view> Options::choice(std::string_view key, Names choices) {
 
 void Options::ignore(Names keys) {
   for (Member& member : members_) {
-    member.taken |= std::ranges::find(keys, member.key) != keys.end();
+    member.taken |= std::ranges::contains(keys, member.key);
   }
 }
 
 void Options::ignore_if_off(Names keys) {
   for (Member& member : members_) {
     const bool off = member.value->is_scalar() ? member.value->text == "false" : member.value->children.empty();
-    member.taken |= off && std::ranges::find(keys, member.key) != keys.end();
+    member.taken |= off && std::ranges::contains(keys, member.key);
   }
 }
 

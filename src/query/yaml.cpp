@@ -64,7 +64,7 @@ Result<Json> load(const std::string& text, const std::string& name) {
 }  // namespace
 
 Result<Json> parse_yaml(const std::string& text, const std::string& name) {
-  return load(text, name).map_error([&](const Error& error) {
+  return load(text, name).transform_error([&](const Error& error) {
     return Error{error.kind, fmt::format("[{}] cannot be read as YAML: {}", name, error.message)};
   });
 }

@@ -28,7 +28,7 @@ Result<std::optional<storage::Version>> keep_copy(const Job& job, const std::str
   return stored->version;
 }
 
-tl::unexpected<Error> refuse_to_drop(const std::vector<std::string>& faults) {
+std::unexpected<Error> refuse_to_drop(const std::vector<std::string>& faults) {
   return fail(ErrorKind::damaged, "{}. Restore what is damaged, or give up its documents with --drop-damaged",
               fmt::join(faults, "; "));
 }

@@ -23,7 +23,7 @@ void Fetches::start(Executor& pool, const std::stop_token& stop, const ReadMeter
   for (std::size_t number = 0; auto& [source, fetch] : fetches_) {
     auto deliver = [destinations = std::move(fetch.destinations),
                     done = all.place(number++)](Result<std::vector<Document>> fetched) {
-      done(fetched.map([&](std::vector<Document>& documents) {
+      done(fetched.transform([&](std::vector<Document>& documents) {
         for (std::size_t place = 0; place < destinations.size(); ++place) {
           *destinations[place] = std::move(documents.at(place));
         }
@@ -33,7 +33,7 @@ void Fetches::start(Executor& pool, const std::stop_token& stop, const ReadMeter
       // The search may go on to write its reply on the thread of the last fetch.
       fetch.part->fetch(std::move(fetch.rows), [&pool, reads, deliver](Result<PartDocuments> fetched) {
         pool.post([reads, deliver, fetched = std::move(fetched)]() mutable {
-          deliver(fetched.map([&](PartDocuments& part) {
+          deliver(fetched.transform([&](PartDocuments& part) {
             reads.add_as_stage(part.reads);
             return std::move(part.documents);
           }));
@@ -43,8 +43,9 @@ void Fetches::start(Executor& pool, const std::stop_token& stop, const ReadMeter
     }
     pool.post([split = std::move(fetch.split), rows = std::move(fetch.rows), &pool, stop, reads, deliver]() mutable {
       const auto task = std::make_shared<splitindex::DocumentFetch>(split.split, std::move(rows));
-      drive(task, split.object, pool, stop, reads,
-            [task, deliver](const Result<>& outcome) { deliver(outcome.map([&] { return task->take_documents(); })); });
+      drive(task, split.object, pool, stop, reads, [task, deliver](const Result<>& outcome) {
+        deliver(outcome.transform([&] { return task->take_documents(); }));
+      });
     });
   }
 }

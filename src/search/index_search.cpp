@@ -175,7 +175,7 @@ void IndexSearch::search_slices(const OpenSplit& split, const SpecPointer& spec,
                                 Callback<SplitFindings> done) {
   const std::uint32_t count = splitindex::slice_count(*split.split, *spec, resources_.threads);
   const Join<LeafResult> slices(count, [split, done = std::move(done)](std::vector<Result<LeafResult>> outcomes) {
-    done(all_values(std::move(outcomes)).map([&](std::vector<LeafResult> all) {
+    done(all_values(std::move(outcomes)).transform([&](std::vector<LeafResult> all) {
       return SplitFindings{split, std::move(all)};
     }));
   });
@@ -183,7 +183,7 @@ void IndexSearch::search_slices(const OpenSplit& split, const SpecPointer& spec,
     const auto task = std::make_shared<splitindex::LeafSearch>(split.split, spec, std::move(slice));
     drive(task, split.object, resources_.pool, terms_.stop, reads,
           [task, searched = std::move(searched)](Result<> outcome) {
-            searched(std::move(outcome).map([&] { return task->take_result(); }));
+            searched(std::move(outcome).transform([&] { return task->take_result(); }));
           });
   };
   if (count == 1) {

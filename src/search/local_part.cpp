@@ -68,7 +68,7 @@ void LocalPart::fetch(std::vector<std::uint32_t> rows, Callback<PartDocuments> d
   const ReadMeter reads;
   fetches.start(resources_.pool, stop_, reads, [fetched, reads, done = std::move(done)](const Result<>& outcome) {
     fetched->reads = reads.total();
-    done(outcome.map([&] { return std::move(*fetched); }));
+    done(outcome.transform([&] { return std::move(*fetched); }));
   });
 }
 

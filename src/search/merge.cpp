@@ -83,7 +83,7 @@ void fetch_documents(const std::shared_ptr<Merged>& merged, Executor& pool, cons
                      const ReadMeter& reads, const Completion<SearchResult>& done) {
   merged->fetches.start(pool, stop, reads, [merged, reads, done](const Result<>& outcome) {
     merged->result.reads = reads.total();
-    done(outcome.map([&] { return std::move(merged->result); }));
+    done(outcome.transform([&] { return std::move(merged->result); }));
   });
 }
 

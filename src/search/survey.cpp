@@ -26,7 +26,7 @@ bool any_sorts_by_score(const std::vector<Aggregation>& aggregations) {
 /// Whether the metadata says that the field holds nothing but dates.
 bool holds_only_dates(const metastore::IndexSnapshot& snapshot, const std::string& field) {
   const auto has_bounds = [&field](const auto& split) {
-    return std::ranges::count(split.time_bounds, field, &TimeBounds::field) > 0;
+    return std::ranges::contains(split.time_bounds, field, &TimeBounds::field);
   };
   return std::ranges::all_of(*snapshot.splits, has_bounds) && std::ranges::all_of(snapshot.runs, has_bounds) &&
          std::ranges::all_of(snapshot.remote_runs, has_bounds);

@@ -14,7 +14,7 @@ namespace {
 
 enum class Choice : std::uint8_t { left_out, optional, required };
 
-tl::unexpected<Error> no_such_index(std::string_view name) {
+std::unexpected<Error> no_such_index(std::string_view name) {
   return fail(ErrorKind::not_found, "no such index [{}]", name);
 }
 
@@ -61,7 +61,7 @@ Result<std::vector<Target>> select_targets(const metastore::Catalog& catalog, co
       mark_fitting(caller, *names, *aliases, part.substr(1), Choice::left_out, choices);
       continue;
     }
-    const bool is_pattern = part.find('*') != std::string_view::npos;
+    const bool is_pattern = part.contains('*');
     if (!is_pattern) {
       TRY(check_plain_name(caller, *aliases, part));
     }

@@ -29,7 +29,7 @@ void read_round(const storage::Object& object, std::span<const ByteRange> ranges
   auto finish = [&pool, reads, done = std::move(done)](std::vector<Result<CostedBytes>> outcomes) {
     ReadTally tally;
     bool has_waited = false;
-    auto pieces = all_values(std::move(outcomes)).map([&](std::vector<CostedBytes>&& all) {
+    auto pieces = all_values(std::move(outcomes)).transform([&](std::vector<CostedBytes>&& all) {
       std::vector<std::string> bytes;
       for (CostedBytes& read : all) {
         tally += {.reads = read.requests, .bytes = read.requested_bytes, .cache_hits = read.requests == 0 ? 1U : 0U};

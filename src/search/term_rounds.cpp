@@ -33,7 +33,7 @@ class TermRounds : public std::enable_shared_from_this<TermRounds> {
     pool_.post([self = shared_from_this(), first = std::move(first)] {
       const Result<bool> is_settled = catching([&] { return first().and_then([&] { return self->settle(); }); });
       if (is_settled.value_or(true)) {
-        self->done_(is_settled.map([](bool /*settled*/) {}));
+        self->done_(is_settled.transform([](bool /*settled*/) {}));
       }
     });
   }

@@ -38,7 +38,7 @@ class CachedObject final : public Object, public std::enable_shared_from_this<Ca
 
   void read_async(ByteRange range, Callback<std::string> done) const override {
     read_costed(range, [done = std::move(done)](Result<CostedBytes> read) {
-      done(std::move(read).map([](CostedBytes&& costed) { return std::move(costed.bytes); }));
+      done(std::move(read).transform([](CostedBytes&& costed) { return std::move(costed.bytes); }));
     });
   }
 

@@ -28,7 +28,7 @@ Result<> write_all(std::string_view bytes, std::string_view path, WriteSome writ
 
 }  // namespace
 
-tl::unexpected<Error> system_failure(std::string_view verb, std::string_view path) {
+std::unexpected<Error> system_failure(std::string_view verb, std::string_view path) {
   const int code = errno;
   const ErrorKind kind = code == ENOENT || code == ENOTDIR ? ErrorKind::not_found : ErrorKind::io;
   return fail(kind, "cannot {} {}: {}", verb, path, std::generic_category().message(code));

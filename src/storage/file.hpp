@@ -10,7 +10,7 @@
 namespace millrace::storage {
 
 /// The failure that `errno` describes, as in "cannot open /data/x: Permission denied".
-tl::unexpected<Error> system_failure(std::string_view verb, std::string_view path);
+std::unexpected<Error> system_failure(std::string_view verb, std::string_view path);
 
 /// An open local file or folder. Its errors name the path. Reads are thread-safe.
 class File {

@@ -58,7 +58,7 @@ class SharedReads::Request {
 
  private:
   [[nodiscard]] Result<CostedBytes> cut(ByteRange part, CostedBytes cost) const {
-    return outcome_->map([&](const std::string& all) {
+    return outcome_->transform([&](const std::string& all) {
       cost.bytes = all.substr(part.offset - range.offset, part.size);
       return std::move(cost);
     });
@@ -73,7 +73,7 @@ void SharedReads::read(const std::string& key, const std::shared_ptr<const Objec
                        ByteRange range, Callback<CostedBytes> done) {
   const std::vector<Part> parts = plan(key, std::max(known_size, range.end()), range);
   const Join<CostedBytes> all(parts.size(), [done = std::move(done)](std::vector<Result<CostedBytes>> outcomes) {
-    done(all_values(std::move(outcomes)).map(concatenate));
+    done(all_values(std::move(outcomes)).transform(concatenate));
   });
   for (std::size_t place = 0; const Part& part : parts) {
     if (!part.request) {

@@ -10,7 +10,7 @@ Result<std::string> Object::read_bytes(ByteRange range) const {
 
 void Object::read_costed(ByteRange range, Callback<CostedBytes> done) const {
   read_async(range, [range, done = std::move(done)](Result<std::string> read) {
-    done(std::move(read).map([&](std::string&& bytes) { return CostedBytes{std::move(bytes), 1, range.size}; }));
+    done(std::move(read).transform([&](std::string&& bytes) { return CostedBytes{std::move(bytes), 1, range.size}; }));
   });
 }
 
@@ -23,7 +23,7 @@ Result<> Storage::remove_all(const std::vector<std::string>& keys) {
 
 Result<> check_key(std::string_view key) {
   const std::string enclosed = fmt::format("/{}/", key);
-  const auto holds = [&](auto part) { return enclosed.find(part) != std::string::npos; };
+  const auto holds = [&](auto part) { return enclosed.contains(part); };
   if (holds("//") || holds("/.") || holds('\0')) {
     return fail(ErrorKind::invalid_argument, "'{}' is not a storage key", key);
   }

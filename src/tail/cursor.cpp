@@ -75,7 +75,7 @@ void Cursor::look(metastore::SnapshotPointer snapshot, Callback<bool> done) {
 
 void Cursor::survey(const Splits& splits, Callback<> done) {
   const Join<SplitPointer> all(splits.size(), [this, done = std::move(done)](std::vector<Result<SplitPointer>> opened) {
-    done(all_values(std::move(opened)).map([this](const std::vector<SplitPointer>& open_splits) {
+    done(all_values(std::move(opened)).transform([this](const std::vector<SplitPointer>& open_splits) {
       for (const SplitPointer& split : open_splits) {
         pass_all(split->contents().layout(), read_);
       }
@@ -90,7 +90,7 @@ void Cursor::survey(const Splits& splits, Callback<> done) {
 void Cursor::find_frontier(Callback<bool> done) {
   search_unread(by_id(frontier_.unread(), 1, true), [this, done = std::move(done)](Result<SearchResult> last) {
     if (!last || last->hits.empty()) {
-      done(last.map([this](const SearchResult& /*nothing*/) { return frontier_ != read_; }));
+      done(last.transform([this](const SearchResult& /*nothing*/) { return frontier_ != read_; }));
       return;
     }
     frontier_.pass(last->hits.front().hit.id);

@@ -20,7 +20,7 @@ Result<> send_file(api::Call& call, std::string_view name) {
     return fail(ErrorKind::not_found, "the page has no file [{}]", name);
   }
   const std::string tag = fmt::format("\"{}\"", file->version);
-  const bool is_cached = call.request.header("if-none-match").find(tag) != std::string_view::npos;
+  const bool is_cached = call.request.header("if-none-match").contains(tag);
   call.set_header("Cache-Control", "no-cache");
   call.set_header("Content-Security-Policy", content_security_policy);
   call.set_header("ETag", tag);

@@ -159,7 +159,7 @@ TEST_CASE("a damaged segment fails searches and writes by name, and is kept") {
   CHECK(kind_of(node.write("logs", 4, 1)) == ErrorKind::unavailable);
   node.actors.advance(2h);
   CHECK(kind_of(node.search("logs")) == ErrorKind::damaged);
-  CHECK(node.search("logs").error().message.find(key) != std::string::npos);
+  CHECK(node.search("logs").error().message.contains(key));
   CHECK(world.storage->get(key));
 }
 

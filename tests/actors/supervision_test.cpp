@@ -107,7 +107,7 @@ TEST_CASE("the log tells the story of a restart, and the delay doubles until a g
   CHECK(node.logged("delay_ms=400") == 1);
   restart(100ms);
   CHECK(node.logged("delay_ms=100") == 1);
-  CHECK(node.metrics.text().find("millrace_actor_restarts_total{actor=\"logs/_push/indexer\"} 4") != std::string::npos);
+  CHECK(node.metrics.text().contains("millrace_actor_restarts_total{actor=\"logs/_push/indexer\"} 4"));
 }
 
 TEST_CASE("the board shows which actor failed and why, until its group is no longer needed") {

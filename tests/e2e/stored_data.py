@@ -1,5 +1,6 @@
 """Run as a program, this makes tests/data/format-N with the current build. A released format's folder never changes."""
 
+import hashlib
 import json
 import shutil
 import tempfile
@@ -12,12 +13,18 @@ NODE_ID = ["--node-id", "keeper"]
 PUBLISHED, DELETED, TOTAL = 300, 7, 310
 
 
+def story(n):
+    """Varied enough to be stored as prose."""
+    return hashlib.shake_128(b"%d" % n).hexdigest(80).translate(str.maketrans("0123456789", "   ,tnsior"))
+
+
 def document(n):
     return {
         "@timestamp": f"2024-03-01T00:{n // 60:02}:{n % 60:02}.{n:03}Z",
         "n": n,
         "level": ["info", "warn", "error"][n % 3],
         "message": f"request {n * 2654435761 % 2**32:08x} from 10.0.{n % 7}.{n % 250} took {n * 3} ms in Zürich",
+        "story": story(n),
         "load": n / 8,
         "tags": [n % 2 == 0, None, {"nested": []}],
     }

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/bytes.hpp"
+#include "base/checksum.hpp"
 #include "fuzz/samples.hpp"
 #include "fuzz/targets.hpp"
 #include "ingest/segment.hpp"
@@ -88,8 +89,20 @@ std::vector<splitindex::DocumentBatch> sample_batches() {
   return batches;
 }
 
+/// Only much text is stored as prose, so this is what a delete leaves of it.
+std::string split_of_prose() {
+  std::vector<std::string> documents = sample_documents();
+  for (std::uint64_t number = 0; number < 5'000; ++number) {
+    std::string words = fmt::format("{:o}{:o}", checksum(std::to_string(number)), checksum(std::to_string(~number)));
+    std::ranges::transform(words, words.begin(), [](char digit) { return "  aeinst"[digit - '0']; });
+    documents.push_back(fmt::format(R"({{"m":"{}","filler":true}})", words));
+  }
+  const SplitPointer whole = write_split(std::array{batch_of(documents)}).and_then(open_split).value();
+  return merge_splits({&whole, 1}, {splitindex::Exists{"filler"}}).value();
+}
+
 std::vector<std::string> splits() {
-  std::vector<std::string> files;
+  std::vector<std::string> files{with_markers(split_of_prose())};
   for (const splitindex::DocumentBatch& batch : sample_batches()) {
     files.push_back(with_markers(write_split({&batch, 1}).value()));
   }

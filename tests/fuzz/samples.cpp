@@ -69,9 +69,11 @@ Result<std::string> write_split(std::span<const splitindex::DocumentBatch> batch
       [&](const auto& options, const auto& sink) { return splitindex::write_split(numbered, options, sink); });
 }
 
-Result<std::string> merge_splits(std::span<const SplitPointer> splits) {
-  return collect_bytes(
-      [&](const auto& options, const auto& sink) { return splitindex::merge_splits(splits, options, sink); });
+Result<std::string> merge_splits(std::span<const SplitPointer> splits, const splitindex::Query& left_out) {
+  return collect_bytes([&](splitindex::WriteOptions options, const auto& sink) {
+    options.left_out = left_out;
+    return splitindex::merge_splits(splits, options, sink);
+  });
 }
 
 Result<SplitPointer> open_split(std::string bytes) {

@@ -28,7 +28,8 @@ Result<> add_document(splitindex::BatchBuilder& builder, std::string_view json, 
 splitindex::DocumentBatch batch_of(std::span<const std::string> documents);
 
 Result<std::string> write_split(std::span<const splitindex::DocumentBatch> batches);
-Result<std::string> merge_splits(std::span<const SplitPointer> splits);
+Result<std::string> merge_splits(std::span<const SplitPointer> splits,
+                                 const splitindex::Query& left_out = {splitindex::MatchNone{}});
 Result<SplitPointer> open_split(std::string bytes);
 
 /// Searches, reduces, and fetches the hits.

@@ -39,8 +39,8 @@ struct OnDisk {
       }
     }
     node.actors.advance(5s);
-    has_collected = node.metrics.text().find("millrace_collected_bytes_total") != std::string::npos &&
-                    node.metrics.text().find(R"(kind="merged")") != std::string::npos;
+    has_collected = node.metrics.text().contains("millrace_collected_bytes_total") &&
+                    node.metrics.text().contains(R"(kind="merged")");
   }
 
   TemporaryFolder folder;
@@ -135,7 +135,7 @@ TEST_CASE_FIXTURE(OnDisk, "documents leave the last of a disk to the deletions t
   disk.free_bytes = config::mebibyte;
   const Result<splitindex::DocumentId> refused = node.write("logs", 2, 1);
   REQUIRE(kind_of(refused) == ErrorKind::unavailable);
-  CHECK(refused.error().message.find("the disk is full") != std::string::npos);
+  CHECK(refused.error().message.contains("the disk is full"));
   REQUIRE(node.commit("logs", metastore::DeleteIndex{}));
   node.actors.advance(1min);
   CHECK(world.count(".split") == 0);
@@ -165,7 +165,7 @@ TEST_CASE("verify names any file that has a byte flipped or missing") {
       flipped[place] ^= 1 << (place % 8);
       for (const std::string& damaged : {flipped, std::string(sound).erase(place, 1)}) {
         REQUIRE(world.storage->put(file.key, damaged));
-        REQUIRE_MESSAGE(report().find(file.key) != std::string::npos, file.key, " at ", place);
+        REQUIRE_MESSAGE(report().contains(file.key), file.key, " at ", place);
       }
     }
     REQUIRE(world.storage->put(file.key, sound));

@@ -46,7 +46,7 @@ Result<SearchOutcome> reduce_as_excerpts(const SearchSpec& spec, std::span<const
     TRY(widen(spec, demand, groups));
   }
   std::vector<std::vector<LeafResult>> restored(indexes.size());
-  for (std::size_t place = 0; Group & group : groups) {
+  for (std::size_t place = 0; Group& group : groups) {
     restored[place++ / excerpts].push_back(
         TRY(restore_leaf(spec, TRY(make_excerpt(spec, group.leaves, demands, group.rows)))));
   }

@@ -160,7 +160,7 @@ metastore::MetadataPointer TestNode::metadata(const std::string& index) const {
 }
 
 std::size_t TestNode::logged(std::string_view text) const {
-  return std::ranges::count_if(lines, [&](const std::string& line) { return line.find(text) != std::string::npos; });
+  return std::ranges::count_if(lines, [&](const std::string& line) { return line.contains(text); });
 }
 
 }  // namespace millrace::testing

@@ -95,7 +95,7 @@ class AliasChanges {
 Result<Names> take_either(Options& options, std::string_view one, std::string_view several) {
   Names names = TRY(options.names(one));
   std::ranges::move(TRY(options.names(several)), std::back_inserter(names));
-  if (names.empty() || std::ranges::count(names, "") > 0) {
+  if (names.empty() || std::ranges::contains(names, "")) {
     return fail(ErrorKind::invalid_argument, "an action needs [{}] or [{}]", one, several);
   }
   return names;
@@ -156,7 +156,7 @@ Result<> get_aliases(Call& call) {
       found[index.name] = std::move(aliases);
     }
   }
-  if (found.empty() && (patterns.front().find('*') == std::string::npos || call.request.method == "HEAD")) {
+  if (found.empty() && (!patterns.front().contains('*') || call.request.method == "HEAD")) {
     call.refuse(missing(asked));
     return {};
   }

@@ -114,11 +114,11 @@ class BulkReader {
 
 }  // namespace
 
-tl::expected<Intake, Refusal> read_bulk_body(std::string_view body, std::string_view default_index) {
+std::expected<Intake, Refusal> read_bulk_body(std::string_view body, std::string_view default_index) {
   Intake intake = TRY(BulkReader(default_index).read(body));
-  if (intake.documents.empty() || std::ranges::count(intake.indexes, "") > 0) {
+  if (intake.documents.empty() || std::ranges::contains(intake.indexes, "")) {
     const std::string_view fault = intake.documents.empty() ? "no requests added" : "index is missing";
-    return tl::unexpected(
+    return std::unexpected(
         Refusal(400, "action_request_validation_exception", fmt::format("Validation Failed: 1: {};", fault)));
   }
   return intake;

@@ -15,7 +15,7 @@ inline constexpr std::size_t max_id_bytes = 512;
 
 /// Reads the action lines of a `_bulk` body. One that is malformed fails it all, since what follows may be out of step;
 /// an action that cannot be done fails alone.
-tl::expected<Intake, Refusal> read_bulk_body(std::string_view body, std::string_view default_index);
+std::expected<Intake, Refusal> read_bulk_body(std::string_view body, std::string_view default_index);
 
 /// How a client is told of the failure of one document.
 Refusal refusal_of(const Error& failure, const std::string& index);

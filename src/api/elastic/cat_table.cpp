@@ -106,8 +106,7 @@ Result<> reply_with_table(Call& call, CatTable table) {
     }
   }
   const std::string_view accept = call.request.header("accept");
-  if (format == "json" ||
-      (format.empty() && !accept.starts_with("text/") && accept.find("json") != std::string_view::npos)) {
+  if (format == "json" || (format.empty() && !accept.starts_with("text/") && accept.contains("json"))) {
     call.reply(as_json(lines));
   } else {
     call.reply_as("text/plain; charset=UTF-8", as_text(std::span(lines).subspan(has_heading ? 0 : 1)));

@@ -157,7 +157,7 @@ Result<bool> read_settings(const Json& json, mapping::Mapping& mapping) {
   TRY(take_analysis(settings, mapping));
   Options options = TRY(Options::of(settings));
   mapping.default_fields = TRY(options.names("query.default_field"));
-  if (std::ranges::count(mapping.default_fields, "*") > 0) {
+  if (std::ranges::contains(mapping.default_fields, "*")) {
     mapping.default_fields.clear();
   }
   const bool ignore_malformed = TRY(options.flag("mapping.ignore_malformed", false));

@@ -15,7 +15,7 @@ Result<std::vector<search::Target>> take_targets(const Call& call, std::string_v
   // No index is closed or hidden, so every choice that takes in the open ones means the same.
   if (const query::Json* states = options.take("expand_wildcards")) {
     if (std::ranges::none_of(query::as_list(*states), [](const query::Json& state) {
-          return state.text.find("open") != std::string::npos || state.text.find("all") != std::string::npos;
+          return state.text.contains("open") || state.text.contains("all");
         })) {
       return fail(ErrorKind::unsupported, "[expand_wildcards] must include [open] or [all]");
     }

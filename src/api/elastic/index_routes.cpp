@@ -51,7 +51,7 @@ Result<> remove(Call& call) {
   const std::vector<std::string> names =
       TRY(query::as_names({query::Json::Kind::string, "", std::string(call.path("index"))}));
   for (const std::string& name : names) {
-    if (name == "_all" || name.find('*') != std::string::npos || call.services.catalog.aliases()->contains(name)) {
+    if (name == "_all" || name.contains('*') || call.services.catalog.aliases()->contains(name)) {
       return fail(ErrorKind::invalid_argument, "[{}] is a pattern or an alias: name each index to delete", name);
     }
   }

@@ -18,7 +18,7 @@ ContextId SearchContexts::open(const access::Caller& owner, SearchContext contex
   close_expired();
   const std::scoped_lock lock(mutex_);
   if (entries_.size() == max_search_contexts) {
-    return tl::unexpected(
+    return std::unexpected(
         Refusal(429, "too_many_scroll_contexts_exception",
                 fmt::format("the limit of {} open scrolls and points in time is reached", max_search_contexts)));
   }
@@ -65,12 +65,12 @@ bool SearchContexts::advance(const std::string& id, const Scroll& from, const Sc
 std::vector<std::string> SearchContexts::close(const std::string& owner, const std::vector<std::string>& ids,
                                                bool scrolls) {
   close_expired();
-  const bool all = std::ranges::count(ids, "_all") > 0;
+  const bool all = std::ranges::contains(ids, "_all");
   std::vector<std::string> closed;
   const std::scoped_lock lock(mutex_);
   std::erase_if(entries_, [&](const auto& entry) {
     if (entry.second.owner != owner || entry.second.context.scroll.has_value() != scrolls ||
-        (!all && std::ranges::count(ids, entry.first) == 0)) {
+        (!all && !std::ranges::contains(ids, entry.first))) {
       return false;
     }
     closed.push_back(entry.first);

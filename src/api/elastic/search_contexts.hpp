@@ -32,7 +32,7 @@ struct SearchContext {
   std::optional<Scroll> scroll{};
 };
 
-using ContextId = tl::expected<std::string, Refusal>;
+using ContextId = std::expected<std::string, Refusal>;
 
 /// The open scrolls and points in time of a node. Each exists only for the caller who opened it. Thread-safe.
 class SearchContexts {

@@ -36,8 +36,8 @@ Result<SentPointer> make_sent(Call& call, Json body, Json header = {Json::Kind::
 }
 
 /// Those of the point in time that the body names, or else those of `indexes`.
-tl::expected<std::vector<search::Target>, Refusal> find_targets(Call& call, SearchContexts& contexts,
-                                                                std::string_view indexes, Sent& sent) {
+std::expected<std::vector<search::Target>, Refusal> find_targets(Call& call, SearchContexts& contexts,
+                                                                 std::string_view indexes, Sent& sent) {
   const Json* json = TRY(Options::of(sent.body)).take("pit");
   if (json == nullptr) {
     return TRY(take_targets(call, indexes, *sent.url));
@@ -51,7 +51,7 @@ tl::expected<std::vector<search::Target>, Refusal> find_targets(Call& call, Sear
   TRY(options.finish());
   std::optional<SearchContext> context = contexts.find(call.caller(), sent.point_in_time, keep_alive);
   if (!context || context->scroll) {
-    return tl::unexpected(missing_context(sent.point_in_time));
+    return std::unexpected(missing_context(sent.point_in_time));
   }
   return std::move(context->targets);
 }
@@ -71,14 +71,14 @@ bool is_passed_on(Call& call, const std::vector<SentPointer>& searches) {
 using Parse = Result<SearchRequest> (*)(const Json&, Options&, query::Context&);
 
 /// Reading the order heeds all of the URL that is left.
-tl::expected<SearchOrder, Refusal> make_order(Call& call, SearchContexts& contexts, const SentPointer& sent,
-                                              Parse parse) {
+std::expected<SearchOrder, Refusal> make_order(Call& call, SearchContexts& contexts, const SentPointer& sent,
+                                               Parse parse) {
   Options& url = *sent->url;
   const Json* named = sent->header.children.empty() ? nullptr : url.take_any({"index", "indices"});
   const std::string indexes = named != nullptr ? absl::StrJoin(TRY(query::as_names(*named)), ",") : "";
   auto targets = find_targets(call, contexts, indexes.empty() ? call.path("index") : indexes, *sent);
   if (!targets) {
-    return tl::unexpected(std::move(targets.error()));
+    return std::unexpected(std::move(targets.error()));
   }
   const bool allow_partial_results = TRY(url.flag("allow_partial_search_results", false));
   TRY(url.choice("search_type", {"query_then_fetch"}));
@@ -176,7 +176,8 @@ std::string failed_response(const Refusal& refusal) {
 Result<std::string> response_of(const Call& call, const Sent& sent, Result<Answer> outcome) {
   const Answer answer = TRY(std::move(outcome));
   JsonWriter json;
-  TRY(json.object([&] { return write_answer(json, call, sent, answer).map([&] { json.member("status", 200); }); }));
+  TRY(json.object(
+      [&] { return write_answer(json, call, sent, answer).transform([&] { json.member("status", 200); }); }));
   return json.take();
 }
 

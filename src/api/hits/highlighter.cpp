@@ -183,7 +183,7 @@ void Highlighter::add_markers(const splitindex::Query& query) {
         add_whole(leaf.field, [&leaf](std::string_view text) { return text == leaf.text; });
       },
       [&](const TextIn& leaf) {
-        add_whole(leaf.field, [&leaf](std::string_view text) { return std::ranges::count(leaf.texts, text) > 0; });
+        add_whole(leaf.field, [&leaf](std::string_view text) { return std::ranges::contains(leaf.texts, text); });
       },
       [&](const TextTest& leaf) { add_whole(leaf.field, leaf.passes); },
       [&](const TextPattern& leaf) { add_tested(leaf, std::make_shared<Pattern>(leaf)); },

@@ -136,7 +136,7 @@ std::map<std::string, std::map<std::string, const Route*>> operations_of(const R
   std::map<std::string, std::map<std::string, const Route*>> paths;
   for (const Route& route : router.routes()) {
     const std::string path = fmt::format("/{}", fmt::join(route.segments, "/"));
-    const bool is_read = std::ranges::count(route.methods, "GET") > 0;
+    const bool is_read = std::ranges::contains(route.methods, "GET");
     for (const std::string& method : route.methods) {
       if (!path.starts_with(elastic_prefix) && !(is_read && method == "HEAD")) {
         paths[path].emplace(absl::AsciiStrToLower(method), &route);

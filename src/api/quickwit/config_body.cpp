@@ -6,10 +6,10 @@ namespace millrace::api::quickwit {
 
 Result<query::Json> take_config(Call& call, const std::string& name) {
   const std::string body = TRY(call.take_body());
-  if (call.request.header("content-type").find("yaml") != std::string_view::npos) {
+  if (call.request.header("content-type").contains("yaml")) {
     return query::parse_yaml(body, name);
   }
-  return query::parse_json(body, name).map_error([](Error error) {
+  return query::parse_json(body, name).transform_error([](Error error) {
     error.message += " (YAML needs the header Content-Type: application/yaml)";
     return error;
   });

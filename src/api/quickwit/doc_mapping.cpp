@@ -23,7 +23,7 @@ constexpr std::size_t max_key_fields = 16;
 constexpr std::uint64_t most_partitions = 500;
 
 Result<> check_key_fields(std::string_view key, const std::vector<std::string>& fields) {
-  if (fields.size() > max_key_fields || std::ranges::count(fields, "") > 0) {
+  if (fields.size() > max_key_fields || std::ranges::contains(fields, "")) {
     return fail(ErrorKind::invalid_argument, "[{}] must name at most {} fields, none of them empty", key,
                 max_key_fields);
   }

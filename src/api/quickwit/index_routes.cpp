@@ -41,7 +41,7 @@ struct SplitFilter {
 
   [[nodiscard]] bool passes(const SplitMetadata& split, const IndexMetadata& index) const {
     const splitindex::TimeBounds* bounds = time_range_of(split, index);
-    return std::ranges::count(states, split.state) > 0 && in_seconds(split.provenance.last_arrival) < created_before &&
+    return std::ranges::contains(states, split.state) && in_seconds(split.provenance.last_arrival) < created_before &&
            (bounds == nullptr || (in_seconds(bounds->max) >= start && in_seconds(bounds->min) < end));
   }
 

@@ -11,7 +11,7 @@ namespace {
 
 using Document = Intake::Document;
 
-tl::expected<Intake, Refusal> read_lines(std::string_view body, std::string_view index) {
+std::expected<Intake, Refusal> read_lines(std::string_view body, std::string_view index) {
   Intake intake;
   intake.indexes.emplace_back(index);
   while (!body.empty()) {

@@ -19,7 +19,7 @@ Result<> write_snippets(JsonWriter& json, const SearchView& view, const SearchRe
     const query::Json source = TRY(parse_source(found.document.source));
     HitWriter::Highlights snippets = writer.highlight(flatten(source), result.targets[found.target].spec->query);
     for (const query::elastic::HighlightedField& field : view.hits.highlights) {
-      if (std::ranges::count(snippets, field.pattern, &HitWriter::Highlights::value_type::first) == 0) {
+      if (!std::ranges::contains(snippets, field.pattern, &HitWriter::Highlights::value_type::first)) {
         snippets.push_back({field.pattern, {}});
       }
     }

@@ -116,7 +116,7 @@ struct SourceEndpoints {
     TRY(call.url().finish());
     metastore.commit(std::string(call.path("index")), std::move(operation),
                      call.then<MetadataPointer>([&call, id = std::move(id), make_reply](const MetadataPointer& index) {
-                       return make_reply(id, *index).map([&](std::string json) { call.reply(std::move(json)); });
+                       return make_reply(id, *index).transform([&](std::string json) { call.reply(std::move(json)); });
                      }));
     return {};
   }

@@ -62,11 +62,11 @@ Result<std::string> read_authorization(const Arguments& arguments, const Peer& p
 
 Result<storage::aws::Url> read_url(const Arguments& arguments, const Peer& peer) {
   const std::string text = arguments.get(peer.url_flag, std::string(peer.default_url));
-  if (text.find('@') != std::string::npos) {
+  if (text.contains('@')) {
     return fail(ErrorKind::invalid_argument, "{} cannot hold credentials; give {} and {}", peer.url_flag,
                 flag(peer, "user"), variable(peer, "PASSWORD"));
   }
-  return about(peer.url_flag, storage::aws::parse_url(text.find("://") == std::string::npos ? "http://" + text : text));
+  return about(peer.url_flag, storage::aws::parse_url(!text.contains("://") ? "http://" + text : text));
 }
 
 bool is_loopback(const std::string& host) {
@@ -149,7 +149,7 @@ std::future<Reply> Client::start(const std::shared_ptr<const Request>& request, 
   storage::aws::Url url = url_;
   url.query = request->query;
   for (const std::string& segment : request->path) {
-    if (segment.find_first_not_of('.') == std::string::npos || segment.find('/') != std::string::npos) {
+    if (segment.find_first_not_of('.') == std::string::npos || segment.contains('/')) {
       promise->set_value(fail(ErrorKind::invalid_argument, "[{}] is not a valid name", segment));
       return reply;
     }
@@ -198,7 +198,7 @@ Result<std::string> Client::body_of(Reply& reply) {
     return fail(reply.error());
   }
   if (!reply) {
-    const bool is_untrusted = reply.error().message.find("certificate problem") != std::string::npos;
+    const bool is_untrusted = reply.error().message.contains("certificate problem");
     const std::string hint = is_untrusted ? fmt::format(" (see {})", flag(*peer_, "ca-file"))
                              : reached_   ? ""
                                           : fmt::format(" (see {})", peer_->url_flag);
@@ -249,7 +249,7 @@ std::string reason_in(const Json& reply) {
 }
 
 Result<Json> parse_reply(std::string_view body) {
-  return query::parse_json(body, "the server's reply", query::max_reply_depth).map_error(as_failure);
+  return query::parse_json(body, "the server's reply", query::max_reply_depth).transform_error(as_failure);
 }
 
 }  // namespace millrace::cli

@@ -159,7 +159,7 @@ Result<> follow(Client& client, const Search& search, PageReader& reader,
     if (!body && body.error().kind == ErrorKind::unavailable) {
       body = client.fetch(*request);
     }
-    TRY(reader.read(TRY(std::move(body).map_error(as_failure))));
+    TRY(reader.read(TRY(std::move(body).transform_error(as_failure))));
   }
 }
 

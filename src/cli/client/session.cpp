@@ -33,7 +33,7 @@ Command client_command(std::string name, std::string summary, const Parameters& 
     std::signal(SIGPIPE, SIG_IGN);
     Session session{arguments, TRY(Client::open(arguments, own_node)), TRY(Output::open(arguments))};
     Result<Exit> outcome =
-        action(session).and_then([&](Exit exit) { return session.output.flush().map([exit] { return exit; }); });
+        action(session).and_then([&](Exit exit) { return session.output.flush().transform([exit] { return exit; }); });
     return session.output.reader_has_left() ? Exit::success : outcome;
   };
   Parameters shared = Parameters{Output::parameter()} + peer_parameters(own_node) + patience_parameters();

@@ -32,7 +32,7 @@ Parameters UploadSettings::parameters() {
 }
 
 Result<UploadSettings> UploadSettings::read(const Arguments& arguments, std::string index, bool with_ids) {
-  TRY(metastore::check_index_name(index).map_error(as_misuse));
+  TRY(metastore::check_index_name(index).transform_error(as_misuse));
   const std::uint64_t bytes = TRY(about("--batch-size", config::parse_size(arguments.get("--batch-size", "4MiB"))));
   const std::uint64_t connections =
       TRY(about("--connections", config::parse_count(arguments.get("--connections", "4"))));

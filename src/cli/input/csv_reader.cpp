@@ -34,13 +34,13 @@ bool fits(std::string_view cell, const RE2& number) {
 /// `1.234,5` or `1 234`, but not an IP address.
 bool has_decimal_comma(std::string_view cell) {
   static const RE2 number(R"(-?(0|[1-9]\d*),\d+|-?[1-9]\d{0,2}([. \x{a0}\x{202f}]\d{3})+(,\d+)?)");
-  return fits(cell, number) && (std::ranges::count(cell, '.') != 3 || cell.find(',') != std::string_view::npos);
+  return fits(cell, number) && (std::ranges::count(cell, '.') != 3 || cell.contains(','));
 }
 
 /// `1,234.5`. With no fraction it could also be a list, or have a decimal comma.
 bool has_thousands_commas(std::string_view cell) {
   static const RE2 number(R"(-?[1-9]\d{0,2}(,\d{3})+\.\d+)");
-  return cell.find(',') != std::string_view::npos && fits(cell, number);
+  return cell.contains(',') && fits(cell, number);
 }
 
 /// Drops what only groups the digits.

@@ -171,8 +171,8 @@ Result<> read_file(const std::string& path, const FileSettings& settings, Report
   const auto of_file = [&](const Error& error) {
     return Error{ErrorKind::io, fmt::format("{}: {}", name, error.message)};
   };
-  const Source source = TRY(Source::open(path).map_error(of_file));
-  TextInput input = TRY(open_text(source, settings, report, destination).map_error(of_file));
+  const Source source = TRY(Source::open(path).transform_error(of_file));
+  TextInput input = TRY(open_text(source, settings, report, destination).transform_error(of_file));
   Reading reading{name, input, Times(settings.times, source.modified()), report, destination.take};
   const Format format = settings.format ? *settings.format : guess_format(path, input.sample());
   if (const Result<> read = read_documents(format, reading, settings); !read) {

@@ -31,7 +31,7 @@ class JsonTime::Finder {
   std::optional<Scalar> find(std::string_view json, std::string_view path) {
     std::string pointer = fmt::format("/{}", path);
     std::optional<Scalar> found = at_pointer(json, pointer);
-    if (!found && path.find('.') != std::string_view::npos) {
+    if (!found && path.contains('.')) {
       std::ranges::replace(pointer, '.', '/');
       found = at_pointer(json, pointer);
     }

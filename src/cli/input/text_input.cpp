@@ -83,7 +83,7 @@ Result<> check_is_text(std::string_view sample) {
     return fail(ErrorKind::unsupported, "the file looks like UTF-16 text; give --encoding utf-16{}",
                 sample[0] == '\0' ? "be" : "le");
   }
-  if (sample.find('\0') != std::string_view::npos && !simdjson::validate_utf8(sample)) {
+  if (sample.contains('\0') && !simdjson::validate_utf8(sample)) {
     return fail(ErrorKind::unsupported, "the file does not look like text; --encoding utf-8 reads the lines that are");
   }
   return {};
@@ -97,7 +97,7 @@ Result<TextInput> TextInput::open(std::unique_ptr<ByteStream> stream, const std:
     stream = std::make_unique<ConvertedStream>(std::move(stream), TRY(open_converter(*encoding)), *encoding);
   }
   TextInput input(std::move(stream));
-  const auto has_line = [&] { return input.ahead().find('\n') != std::string_view::npos; };
+  const auto has_line = [&] { return input.ahead().contains('\n'); };
   while (input.end_ < sample_bytes && (!has_line() || more_is_coming())) {
     if (const Result<bool> more = input.read_more(); !more || !*more) {
       break;
@@ -152,7 +152,7 @@ Result<bool> TextInput::read_more() {
 }
 
 Result<std::string_view> TextInput::peek(std::size_t size) {
-  for (bool more = true; more && ahead().size() < size && ahead().find('\n') == std::string_view::npos;) {
+  for (bool more = true; more && ahead().size() < size && !ahead().contains('\n');) {
     more = TRY(read_more());
   }
   return ahead();
@@ -196,7 +196,7 @@ void TextInput::put_back(const Line& line) {
 }
 
 Result<> check_encoding(const std::string& name) {
-  return open_converter(name).map([](const Converter& /*converter*/) {});
+  return open_converter(name).transform([](const Converter& /*converter*/) {});
 }
 
 std::string too_long_reason() {

@@ -40,7 +40,7 @@ Time as_time(absl::Time time) {
 
 /// Without colour codes, and with plain spaces for those that do not break. It is copied only if it may have either.
 std::string_view plainly(std::string_view text, std::string& copy) {
-  if (text.find('\x1b') == std::string_view::npos && std::ranges::all_of(text, absl::ascii_isascii)) {
+  if (!text.contains('\x1b') && std::ranges::all_of(text, absl::ascii_isascii)) {
     return text;
   }
   static const RE2 colour(R"(\x1b\[[0-9;]*m)", RE2::Latin1);
@@ -203,7 +203,7 @@ bool is_usual_time_name(std::string_view name) {
       letters.push_back(absl::ascii_tolower(byte));
     }
   }
-  return std::ranges::find(names, letters) != names.end();
+  return std::ranges::contains(names, letters);
 }
 
 }  // namespace millrace::cli

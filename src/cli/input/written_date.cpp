@@ -75,7 +75,7 @@ class DateScanner {
   [[nodiscard]] char next() const { return rest_.empty() ? '\0' : rest_.front(); }
 
   bool skip(std::string_view any_of) {
-    const bool found = std::ranges::find(any_of, next()) != any_of.end();
+    const bool found = std::ranges::contains(any_of, next());
     rest_.remove_prefix(found ? 1 : 0);
     return found;
   }

@@ -22,7 +22,7 @@ std::string joined(const FieldValues& field) {
 std::string as_pairs(const std::vector<FieldValues>& fields) {
   return absl::StrJoin(fields, " ", [](std::string* out, const FieldValues& field) {
     const std::string text = joined(field);
-    out->append(field.first + '=' + (text.empty() || text.find(' ') != std::string::npos ? api::to_json(text) : text));
+    out->append(field.first + '=' + (text.empty() || text.contains(' ') ? api::to_json(text) : text));
   });
 }
 

@@ -112,7 +112,7 @@ Result<LabelledQuery> read_one_ip_range(Options& options, const Field& field, co
     if (!address) {
       return fail(ErrorKind::invalid_argument, "[{}] must be an address, not [{}]", end->key, end->text);
     }
-    (is_lower ? interval.lower : interval.upper) = {*address, is_lower};
+    (is_lower ? interval.lower : interval.upper) = splitindex::Bound<Address>{*address, is_lower};
     (is_lower ? label.from : label.to) = end->text;
   }
   label.key = TRY(options.text("key", label.key));

@@ -67,11 +67,11 @@ bool has_metric(const AggregationView& view, std::string_view property) {
     return property.empty() || property == "value";
   }
   if (view.type == "extended_stats" && property.starts_with("std_") &&
-      std::ranges::count(bound_names(), property.substr(4)) > 0) {
+      std::ranges::contains(bound_names(), property.substr(4))) {
     return true;
   }
   if (view.type.ends_with("stats")) {
-    return std::ranges::count(statistic_names(view.type), property) > 0;
+    return std::ranges::contains(statistic_names(view.type), property);
   }
   return place_of_percent(view, property).has_value();
 }

@@ -223,7 +223,7 @@ Result<Pipeline> read_pipeline(const NamedAggregation& named, const AggregationV
 }  // namespace
 
 bool is_pipeline(std::string_view type) {
-  return std::ranges::find(types, type, &Type::name) != types.end();
+  return std::ranges::contains(types, type, &Type::name);
 }
 
 Result<> read_pipelines(std::span<const NamedAggregation> pipelines, const AggregationView* parent,

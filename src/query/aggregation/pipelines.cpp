@@ -142,7 +142,7 @@ std::vector<const Bucket*> buckets_of(const AggregationView& view, const splitin
   return buckets;
 }
 
-tl::unexpected<Error> too_many_buckets() {
+std::unexpected<Error> too_many_buckets() {
   return fail(ErrorKind::invalid_argument, "the reply would have more than the limit of {} buckets",
               splitindex::SearchSpec().max_buckets);
 }

@@ -24,7 +24,7 @@ struct Row {
 std::vector<const splitindex::Bucket*> buckets_of(const AggregationView& view, const splitindex::Buckets& result);
 
 /// The failure of a reply that padding takes past the engine's limit.
-tl::unexpected<Error> too_many_buckets();
+std::unexpected<Error> too_many_buckets();
 
 /// The buckets that the pipelines inside an aggregation keep, in the order that they leave them in.
 std::vector<Row> rows_of(const AggregationView& view, const splitindex::Buckets& result);

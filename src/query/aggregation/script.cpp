@@ -132,7 +132,7 @@ class Compiler {
     }
     if (skip("(")) {
       Expression inner = TRY(conditional());
-      return expect(")").map([&] { return std::move(inner); });
+      return expect(")").transform([&] { return std::move(inner); });
     }
     std::array<std::string, 4> parts;
     if (consume(number, &parts[0], &parts[1], &parts[2], &parts[3])) {
@@ -186,7 +186,7 @@ class Compiler {
 
   Result<> expect(std::string_view symbol) { return skip(symbol) ? Result<>() : refuse(); }
 
-  [[nodiscard]] tl::unexpected<Error> refuse() const {
+  [[nodiscard]] std::unexpected<Error> refuse() const {
     return fail(ErrorKind::unsupported, "a script must be one arithmetic expression; this one is not, at [{}]", rest_);
   }
 

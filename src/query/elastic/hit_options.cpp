@@ -97,8 +97,8 @@ Result<> take_hit_view(Options& options, Context& context, HitView& view) {
   // No field is stored apart from the source, so this only says what to leave out.
   if (const Json* stored = options.take("stored_fields")) {
     const std::vector<std::string> names = TRY(as_names(*stored));
-    view.shows_id = std::ranges::count(names, "_none_") == 0;
-    view.source = std::ranges::count(names, "_source") > 0 ? view.source : std::nullopt;
+    view.shows_id = !std::ranges::contains(names, "_none_");
+    view.source = std::ranges::contains(names, "_source") ? view.source : std::nullopt;
   }
   if (const Json* source = options.take("_source")) {
     view.source = TRY(read_source_filter(*source));

@@ -40,7 +40,7 @@ Result<Query> read_bool(Clause& clause) {
 }
 
 Result<Query> read_constant_score(Clause& clause) {
-  return parse_query(*TRY(clause.options.require("filter")), clause.context).map(unscored);
+  return parse_query(*TRY(clause.options.require("filter")), clause.context).transform(unscored);
 }
 
 Result<Query> read_dis_max(Clause& clause) {

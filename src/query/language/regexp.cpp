@@ -13,7 +13,7 @@ namespace millrace::query {
 namespace {
 
 bool is_one_of(char character, std::string_view set) {
-  return set.find(character) != std::string_view::npos;
+  return set.contains(character);
 }
 
 /// The characters that `flags` makes operators.
@@ -119,7 +119,7 @@ class Translator {
   }
 
   Result<> quotation() {
-    if (rest_.find('"') == std::string_view::npos) {
+    if (!rest_.contains('"')) {
       return fail(ErrorKind::invalid_argument, "[regexp] has a quotation that does not end");
     }
     out_ += "(?:";

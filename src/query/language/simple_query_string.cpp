@@ -49,8 +49,7 @@ std::string with_plain_characters(std::string_view text, const std::string& oper
   bool after_escape = false;
   for (const char character : text) {
     const char symbol = absl::ascii_isspace(character) ? ' ' : character;
-    const bool is_off = std::string_view("+|-\"*()~\\ ?").find(symbol) != std::string_view::npos &&
-                        operators.find(symbol) == std::string::npos;
+    const bool is_off = std::string_view("+|-\"*()~\\ ?").contains(symbol) && !operators.contains(symbol);
     if (is_off && !after_escape) {
       escaped.push_back('\\');
     }

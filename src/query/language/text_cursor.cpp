@@ -12,7 +12,7 @@ bool starts_character(char byte) {
 }  // namespace
 
 bool TextCursor::at_any(std::string_view characters) const {
-  return !at_end() && characters.find(text_[at_]) != std::string_view::npos;
+  return !at_end() && characters.contains(text_[at_]);
 }
 
 std::size_t TextCursor::space_size() const {
@@ -78,7 +78,7 @@ std::optional<Token> TextCursor::read_quoted() {
   return std::nullopt;
 }
 
-tl::unexpected<Error> TextCursor::fail_at(std::size_t position, std::string_view reason) const {
+std::unexpected<Error> TextCursor::fail_at(std::size_t position, std::string_view reason) const {
   constexpr std::size_t quoted_bytes = 24;
   const auto column = 1 + std::ranges::count_if(text_.substr(0, position), starts_character);
   std::size_t end = std::min(text_.size(), position + quoted_bytes);

@@ -45,7 +45,7 @@ class TextCursor {
   [[nodiscard]] std::string_view slice(std::size_t from, std::size_t to) const { return text_.substr(from, to - from); }
 
   /// A failure that gives the place in characters, counted from 1, and quotes the text from there.
-  [[nodiscard]] tl::unexpected<Error> fail_at(std::size_t position, std::string_view reason) const;
+  [[nodiscard]] std::unexpected<Error> fail_at(std::size_t position, std::string_view reason) const;
 
  private:
   [[nodiscard]] std::size_t space_size() const;

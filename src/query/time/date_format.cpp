@@ -121,7 +121,7 @@ std::optional<DateSpan> read_epoch(std::string_view text, absl::Duration unit, c
     elapsed = static_cast<double>(std::clamp(*number, -1e15L, 1e15L)) * unit;
   }
   const absl::Time first = absl::UnixEpoch() + elapsed;
-  const bool whole = text.find('.') == std::string_view::npos;
+  const bool whole = !text.contains('.');
   return DateSpan{first, whole ? first + unit - absl::Nanoseconds(1) : first};
 }
 
@@ -135,7 +135,7 @@ bool is_supported(Element element) {
     case 'Z':
       return element.width <= 3;
     default:
-      return part_symbols.find(element.symbol) != std::string_view::npos && element.width <= 2;
+      return part_symbols.contains(element.symbol) && element.width <= 2;
   }
 }
 
@@ -145,7 +145,7 @@ std::optional<Layout> compile_pattern(std::string_view pattern) {
   while (!pattern.empty()) {
     const char symbol = pattern.front();
     std::size_t width = 1;
-    if (pattern.starts_with("''") || (!quoted && std::string_view("[]{}#").find(symbol) != std::string_view::npos)) {
+    if (pattern.starts_with("''") || (!quoted && std::string_view("[]{}#").contains(symbol))) {
       return std::nullopt;
     }
     if (symbol == '\'') {

@@ -23,7 +23,7 @@ class FileStore {
   virtual Result<ReadRange> open(const FileVersion& version) = 0;
 };
 
-inline tl::unexpected<Error> file_has_changed(const FileAddress& address) {
+inline std::unexpected<Error> file_has_changed(const FileAddress& address) {
   return fail(ErrorKind::conflict, "{} was replaced before it had been read to its end", address.uri());
 }
 

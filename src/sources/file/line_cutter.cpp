@@ -14,8 +14,7 @@ Result<> check_format(std::string_view start) {
   if (const auto what = foreign_format(start)) {
     return fail(ErrorKind::unsupported, "the file is {}; only UTF-8 text is read, as it is or in gzip or zstd", *what);
   }
-  if (start.find('\n') == std::string_view::npos &&
-      start.substr(0, start.size() - 1).find('\r') != std::string_view::npos) {
+  if (!start.contains('\n') && start.substr(0, start.size() - 1).contains('\r')) {
     return fail(ErrorKind::unsupported, "the file's lines end in a carriage return alone; they must end in LF or CRLF");
   }
   return {};
@@ -46,7 +45,7 @@ Chunk LineCutter::give_up(std::string partition, std::uint64_t from, std::string
 
 Result<Chunk> LineCutter::next() {
   Chunk chunk{.partition = partition_, .from = checkpoint_, .bytes = std::exchange(uncut_, {})};
-  if (!ended_ && chunk.bytes.find('\n') == std::string::npos) {
+  if (!ended_ && !chunk.bytes.contains('\n')) {
     TRY(fill(chunk.bytes));
   }
   if (const Result<> format = check_format(chunk.bytes); position_ == 0 && !format) {

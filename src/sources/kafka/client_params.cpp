@@ -25,7 +25,7 @@ Result<> check_param(const std::string& name, const std::string& value) {
 
   // librdkafka also takes a topic's settings with this prefix, by which they would slip past the checks below.
   const bool is_alias = name.starts_with("topic.") && !name.starts_with("topic.metadata.");
-  if (!RE2::FullMatch(name, well_formed) || is_alias || value.find('\0') != std::string::npos) {
+  if (!RE2::FullMatch(name, well_formed) || is_alias || value.contains('\0')) {
     return fail(ErrorKind::invalid_argument, "[{}] is not a Kafka setting that a source takes", name);
   }
   if (RE2::FullMatch(name, loads_code)) {

@@ -22,7 +22,7 @@ using Steady = std::chrono::steady_clock;
 /// Further requests wait for their turn, and the wait does not count against their patience.
 constexpr std::size_t max_connections = 128;
 
-tl::unexpected<Error> cancellation() {
+std::unexpected<Error> cancellation() {
   return fail(ErrorKind::cancelled, "the request was cancelled");
 }
 

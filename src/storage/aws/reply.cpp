@@ -72,7 +72,7 @@ bool Refusal::is_transient() const {
 }
 
 bool Refusal::is_throttling() const {
-  return status == 429 || code.starts_with("SlowDown") || code.find("Throttl") != std::string::npos;
+  return status == 429 || code.starts_with("SlowDown") || code.contains("Throttl");
 }
 
 bool Refusal::is_expired_token() const {

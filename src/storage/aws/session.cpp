@@ -62,7 +62,7 @@ class Session::Attempts : public std::enable_shared_from_this<Attempts> {
   }
 
   void judge(HttpResponse response, const Credentials& credentials) {
-    if (call_.may_fail_after_200 && response.ok() && response.body.find("<Error>") != std::string::npos) {
+    if (call_.may_fail_after_200 && response.ok() && response.body.contains("<Error>")) {
       response.status = 500;
     }
     if (const auto refusal = response.ok() ? std::nullopt : std::optional(Refusal(response));

@@ -14,7 +14,7 @@ using CurlText = std::unique_ptr<char, decltype(&curl_free)>;
 std::string escape(std::string_view text, std::string_view kept = "-._~") {
   std::string escaped;
   for (const char byte : text) {
-    if (absl::ascii_isalnum(byte) || kept.find(byte) != std::string_view::npos) {
+    if (absl::ascii_isalnum(byte) || kept.contains(byte)) {
       escaped += byte;
     } else {
       escaped += fmt::format("%{:02X}", static_cast<unsigned char>(byte));

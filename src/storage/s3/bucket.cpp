@@ -145,7 +145,7 @@ Result<Version> Bucket::put_if(const std::string& key, std::string_view bytes,
     const ErrorKind kind = answer.error().kind;
     return fail({kind == ErrorKind::not_found ? ErrorKind::conflict : kind, answer.error().message});
   }
-  return version_in(*answer, key).map_error([](const Error& error) {
+  return version_in(*answer, key).transform_error([](const Error& error) {
     return Error{ErrorKind::unknown_outcome, error.message};
   });
 }

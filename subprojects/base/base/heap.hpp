@@ -31,9 +31,6 @@ inline void count(std::int64_t bytes) noexcept {
 
 void set_limit(std::size_t bytes);
 
-/// Returns to the system what the calling thread no longer uses. The program sets it before it starts a thread.
-inline void (*give_back)() = [] {};
-
 /// Watches one piece of work on this thread, and asks it to stop if it grows by megabytes while the heap is past its
 /// limit. Light work is never stopped.
 class Watch {

@@ -44,7 +44,8 @@ void require_stats(const Stats& actual, const std::vector<Value>& values) {
     sum += measure;
     magnitude += std::abs(measure);
   }
-  REQUIRE(std::abs(actual.sum - sum) <= magnitude * 1e-11);
+  const bool may_overflow = magnitude > std::numeric_limits<double>::max();
+  REQUIRE((may_overflow || std::abs(actual.sum - sum) <= magnitude * 1e-11));
   if (measures.empty()) {
     return;
   }
@@ -182,7 +183,7 @@ std::string normal_form(std::string_view json) {
       }
       const std::string quoted = quote(to_utf8({&character, 1}));
       normal += quoted.substr(1, quoted.size() - 2);
-    } else if (in_string || std::string_view(" \t\r\n").find(byte) == std::string_view::npos) {
+    } else if (in_string || !std::string_view(" \t\r\n").contains(byte)) {
       normal += byte;
       in_string = in_string != (byte == '"');
     }

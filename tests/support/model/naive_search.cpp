@@ -146,7 +146,7 @@ bool can_place(const Phrase& phrase, const std::vector<std::string>& text, std::
   const bool is_prefix = phrase.last_is_prefix && &wanted == &phrase.words.back();
   for (std::int64_t place = 0; place < std::ssize(text); ++place) {
     if ((is_prefix ? text[place].starts_with(wanted) : text[place] == wanted) &&
-        std::ranges::count(places, place) == 0) {
+        !std::ranges::contains(places, place)) {
       places.push_back(place);
       if (can_place(phrase, text, places)) {
         return true;
@@ -176,7 +176,7 @@ DocumentTest test_for_node(const Fuzzy& node) {
 }
 
 DocumentTest test_for_node(const TextIn& node) {
-  return any_text(node.field, [&](const std::string& text) { return std::ranges::count(node.texts, text) > 0; });
+  return any_text(node.field, [&](const std::string& text) { return std::ranges::contains(node.texts, text); });
 }
 
 DocumentTest test_for_node(const TextTest& node) {
@@ -193,7 +193,7 @@ DocumentTest test_for_node(const NumberIn& node) {
 
 DocumentTest test_for_node(const Ids& node) {
   return [&](const Document& document) {
-    return std::ranges::count(node.ids, document.own_id.empty() ? to_string(document.id) : document.own_id) > 0;
+    return std::ranges::contains(node.ids, document.own_id.empty() ? to_string(document.id) : document.own_id);
   };
 }
 

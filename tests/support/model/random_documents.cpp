@@ -20,10 +20,11 @@ struct FieldPlan {
 
 std::vector<FieldPlan> random_schema(Dice& dice, std::size_t document_count) {
   std::vector<FieldPlan> schema;
+  const auto random_messages = dice.one_in(4) ? random_stories : random_log_lines;
   for (const std::string_view name : field_names) {
     const auto maker = name == time_field      ? random_dates
                        : name == integer_field ? random_small_integers
-                       : name == "message"     ? random_log_lines
+                       : name == "message"     ? random_messages
                                                : random_scalars;
     if (name == time_field || !dice.one_in(3)) {
       schema.push_back({std::string(name), maker(dice), dice.one_of<std::size_t>({1, 1, 1, 1, 2, 10, 300}),

@@ -238,6 +238,25 @@ ScalarMaker random_log_lines(Dice& dice) {
   });
 }
 
+ScalarMaker random_stories(Dice& dice) {
+  return texts([variable_odds = dice.one_of({10, 1'000, 1'000'000}), odd_odds = dice.one_of({2, 50})](Dice& dice) {
+    std::string story = dice.one_in(10) ? dice.pick(separators) : "";
+    for (std::size_t left = dice.one_in(50) ? dice.below(120) : dice.below(24); left > 0; --left) {
+      if (dice.one_in(variable_odds)) {
+        story += spell_variable(dice, dice.below(variable_styles));
+      } else if (dice.one_in(odd_odds)) {
+        story += prose(dice, 1);
+      } else {
+        for (std::size_t word = dice.below(std::size_t{2} << dice.below(18)) + 1; word > 0; word /= 26) {
+          story += char((dice.one_in(30) ? 'A' : 'a') + word % 26);
+        }
+      }
+      story += dice.one_in(odd_odds) ? dice.pick(separators) : left > 1 ? " " : "";
+    }
+    return story;
+  });
+}
+
 ScalarMaker random_scalars(Dice& dice) {
   ScalarMaker usual = of_one_kind(dice);
   if (dice.one_in(4)) {

@@ -24,6 +24,8 @@ std::optional<splitindex::Number> spelled_number(const std::string& text);
 ScalarMaker random_dates(Dice& dice);
 ScalarMaker random_small_integers(Dice& dice);
 ScalarMaker random_log_lines(Dice& dice);
+/// Long texts that never repeat, with or without variables and characters beyond ASCII.
+ScalarMaker random_stories(Dice& dice);
 /// Booleans, numbers, dates, labels, ids, log lines or prose; or a mixture; or a few values of one kind that repeat.
 ScalarMaker random_scalars(Dice& dice);
 

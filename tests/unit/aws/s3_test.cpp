@@ -96,8 +96,8 @@ TEST_CASE_FIXTURE(ScriptedBucket, "the parts of an upload keep their order, whic
   REQUIRE(upload_two_parts());
   CHECK(http.sent[1].line.ends_with("?partNumber=1&uploadId=u"));
   CHECK((http.sent[1].body + http.sent[2].body == contents));
-  CHECK(http.sent[3].body.find("1</PartNumber><ETag>slow</ETag></Part><Part><PartNumber>2</PartNumber><ETag>quick") !=
-        std::string::npos);
+  CHECK(
+      http.sent[3].body.contains("1</PartNumber><ETag>slow</ETag></Part><Part><PartNumber>2</PartNumber><ETag>quick"));
 }
 
 TEST_CASE_FIXTURE(ScriptedBucket, "an upload whose 200 ends in an error is completed again") {

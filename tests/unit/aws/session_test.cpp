@@ -45,7 +45,7 @@ TEST_CASE("an endpoint is an HTTP URL with no password") {
        {"", "127.0.0.1:9000", "file:///tmp", "http://user:hunter2@127.0.0.1", "http://127.0.0.1:x"}) {
     const Result<Url> url = parse_url(text);
     REQUIRE_FALSE(url);
-    CHECK(url.error().message.find("hunter2") == std::string::npos);
+    CHECK(!url.error().message.contains("hunter2"));
   }
 }
 

@@ -35,6 +35,7 @@ TEST_CASE("buffers shrink with a small budget, but for those that are set by nam
   config::NodeConfig settings;
   CHECK(plan_memory(settings, 64'000 * mebibyte)->indexing.ingest_memory == 128 * mebibyte);
   CHECK(plan_memory(settings, 512 * mebibyte)->indexing.ingest_memory == 32 * mebibyte);
+  CHECK(plan_memory(settings, 64'000 * mebibyte)->page_cache == 1'000 * mebibyte);
   settings.cache_memory = 128 * mebibyte;
   CHECK(plan_memory(settings, 512 * mebibyte)->page_cache == 128 * mebibyte);
   settings.memory = 128 * mebibyte;

@@ -31,7 +31,7 @@ struct TwoWriters : TestStorage {
 };
 
 TEST_CASE_FIXTURE(TwoWriters, "saving keeps the entry of a source that has no shard") {
-  CHECK(text().find(R"("shard_table":{"_push":{},"queue":{}})") != std::string::npos);
+  CHECK(text().contains(R"("shard_table":{"_push":{},"queue":{}})"));
 }
 
 TEST_CASE_FIXTURE(TwoWriters, "loading restores the missing entry of every source that uses shards") {
@@ -39,7 +39,7 @@ TEST_CASE_FIXTURE(TwoWriters, "loading restores the missing entry of every sourc
   IndexMetadata lacking = stored();
   lacking.shard_table.clear();
   REQUIRE(storage->put("logs/index.json", IndexJsonWriter().write(std::make_shared<IndexMetadata>(lacking))));
-  REQUIRE(text().find(R"("shard_table":{})") != std::string::npos);
+  REQUIRE(text().contains(R"("shard_table":{})"));
   CHECK(theirs.commit({OpenShards{"queue", {"file"}, {"node", "token"}}}));
   CHECK(theirs.metadata()->shard_table.contains(push_source_id));
   CHECK_FALSE(theirs.metadata()->shard_table.contains("topic"));

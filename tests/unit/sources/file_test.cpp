@@ -222,7 +222,7 @@ TEST_CASE_FIXTURE(Folder, "a local version survives lines added to the end, but 
   CHECK(FileVersion::of_partition(version.partition()) == version);
   const auto read = [&] {
     std::string bytes(version.size, '\0');
-    return files.open(version).value()({0, bytes.size()}, bytes.data()).map([&] { return bytes; });
+    return files.open(version).value()({0, bytes.size()}, bytes.data()).transform([&] { return bytes; });
   };
   std::ofstream(inside, std::ios::app) << "two\n";
   CHECK(read().value() == "one\n");

@@ -75,13 +75,13 @@ struct TestQueue final : Queue {
   Result<> hide(std::span<const std::string> receipts, seconds hidden_for) override {
     for (Entry& entry : entries) {
       entry.hidden_until =
-          std::ranges::count(receipts, entry.receipt) > 0 ? clock.now() + hidden_for : entry.hidden_until;
+          std::ranges::contains(receipts, entry.receipt) ? clock.now() + hidden_for : entry.hidden_until;
     }
     return {};
   }
 
   Result<> remove(std::span<const std::string> receipts) override {
-    std::erase_if(entries, [&](const Entry& entry) { return std::ranges::count(receipts, entry.receipt) > 0; });
+    std::erase_if(entries, [&](const Entry& entry) { return std::ranges::contains(receipts, entry.receipt); });
     return {};
   }
 

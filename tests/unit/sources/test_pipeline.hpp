@@ -143,7 +143,7 @@ struct TestFiles final : sources::FileStore {
 };
 
 inline bool mentions(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
+  return text.contains(part);
 }
 
 /// Lines of a kilobyte, each different, enough for this many chunks.

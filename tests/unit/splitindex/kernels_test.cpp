@@ -3,10 +3,15 @@
 
 #include <algorithm>
 #include <bit>
+#include <set>
 #include <vector>
 
+#include "splitindex/codec/prose.hpp"
+#include "splitindex/failure.hpp"
 #include "splitindex/simd/arrays.hpp"
+#include "splitindex/simd/find.hpp"
 #include "splitindex/simd/packing.hpp"
+#include "splitindex/text/words.hpp"
 #include "support/seeds.hpp"
 
 namespace millrace::splitindex::simd {
@@ -55,6 +60,59 @@ TEST_CASE("values are tallied whatever their range") {
     std::ranges::for_each(values, [&](std::uint32_t value) { ++expected[value]; });
     tally(values, counts.data());
     CHECK((counts == expected));
+  });
+}
+
+TEST_CASE("set bits are listed in order") {
+  for_each_target_and_input([](testing::Dice& /*dice*/, const auto& values, auto /*base*/, auto /*range*/) {
+    const std::set<std::uint32_t> expected(values.begin(), values.end());
+    std::vector<std::uint64_t> bits((*expected.rbegin() / 64) + 1);
+    std::ranges::for_each(values, [&](std::uint32_t value) { bits[value / 64] |= std::uint64_t{1} << value % 64; });
+    std::vector<std::uint32_t> places(expected.size() + 16);
+    places.resize(list_bits(bits, places.data()));
+    CHECK(std::ranges::equal(places, expected));
+  });
+}
+
+TEST_CASE("codes of every size come back as they were written") {
+  for_each_target_and_input([](testing::Dice& dice, auto values, std::uint32_t /*base*/, std::uint32_t /*range*/) {
+    std::ranges::for_each(values, [&](std::uint32_t& value) { value = (value << dice.below(12)) % max_tokens; });
+    ByteBuffer coded;
+    append_codes(values, coded);
+    CodeReader reader;
+    CHECK(std::ranges::equal(reader.read(coded.view(), max_tokens), values));
+    CHECK_THROWS_AS(reader.read(coded.view(), std::ranges::max(values)), Failure);
+  });
+}
+
+TEST_CASE("a filter of up to eight pairs finds just those") {
+  for_each_target_and_input([](testing::Dice& dice, const auto& /*values*/, auto /*base*/, auto /*range*/) {
+    std::string bytes(PairFilter::places + 1, ' ');
+    std::ranges::generate(bytes, [&] { return dice.one_of({'a', 'b', 'q', '\xE1', '\0'}); });
+    PairFilter filter;
+    filter.add('a', '\xE1');
+    filter.add('q', std::nullopt);
+    std::uint64_t expected = 0;
+    for (std::size_t at = 0; at < PairFilter::places; ++at) {
+      expected |= std::uint64_t{bytes.substr(at, 2) == "a\xE1" || bytes[at] == 'q'} << at;
+    }
+    CHECK(filter.find(bytes.data()) == expected);
+  });
+}
+
+TEST_CASE("the words of ASCII text start where a cursor finds them") {
+  for_each_target_and_input([](testing::Dice& dice, const auto& values, auto /*base*/, auto /*range*/) {
+    std::string text(values.size(), ' ');
+    std::ranges::generate(text, [&] { return dice.one_in(20) ? '\xFF' : static_cast<char>(dice.below(128)); });
+    std::vector<std::uint32_t> expected;
+    for (WordCursor cursor(text); !cursor.next().empty();) {
+      expected.push_back(cursor.start());
+    }
+    std::vector<std::uint32_t> starts(text.size());
+    starts.resize(ascii_word_starts(text, starts.data()).value());
+    CHECK((starts == expected));
+    starts.resize(text.size() + 2);
+    CHECK_FALSE(ascii_word_starts(text + "é", starts.data()).has_value());
   });
 }
 

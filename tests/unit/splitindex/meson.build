@@ -17,6 +17,7 @@ test(
     'damage_test.cpp',
     'kernels_test.cpp',
     'naive_scan_test.cpp',
+    'prose_test.cpp',
     'relevance_test.cpp',
     'round_trip_test.cpp',
     'shortcut_test.cpp',

@@ -91,10 +91,10 @@ TEST_CASE("a merge keeps no text of a document that it leaves out") {
   documents[0].json = R"({"note":"kept"})";
   documents[1].json = R"({"note":"secret","private":1})";
   const StoredIndex splits = store_documents(dice, documents, 1);
-  REQUIRE(splits.front().bytes->find("secret") != std::string::npos);
+  REQUIRE(splits.front().bytes->contains("secret"));
   const StoredSplit merged = must(merge(splits, {splitindex::TextEquals{"note", "secret"}}));
-  CHECK(merged.bytes->find("secret") == std::string::npos);
-  CHECK(merged.bytes->find("private") == std::string::npos);
+  CHECK(!merged.bytes->contains("secret"));
+  CHECK(!merged.bytes->contains("private"));
 }
 
 TEST_CASE("pruning drops splits, but never one with a match") {

@@ -16,7 +16,7 @@ constexpr std::size_t document_count = 70'000;
 /// `n` rises with a little disorder, as times do. Each has a `level`, and most have a `host`; the first have their own.
 std::vector<model::Document> orderly_documents(Dice& dice) {
   std::vector<model::Document> documents(document_count);
-  for (std::size_t place = 0; model::Document & document : documents) {
+  for (std::size_t place = 0; model::Document& document : documents) {
     const std::size_t number = place++ + dice.below(500);
     document.fields.push_back({"n", {std::to_string(number), Number(number), "", {}}});
     const auto add_word = [&](const char* path, const std::string& word) {

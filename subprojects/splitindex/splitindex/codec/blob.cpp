@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <utility>
 
 #include "splitindex/document/byte_buffer.hpp"
 #include "splitindex/failure.hpp"
@@ -11,27 +12,26 @@
 namespace millrace::splitindex {
 namespace {
 
-constexpr int compression_level = 1;
 constexpr std::size_t smallest_worth_trying = 48;
 constexpr std::size_t largest_blob = std::size_t{1} << 32;
 
 /// The compressed bytes, if they save a tenth; below that, reading them costs more than it spares.
-std::string_view compress(std::string_view bytes, ByteBuffer& buffer) {
+std::string_view compress(std::string_view bytes, int level, ByteBuffer& buffer) {
   thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(), ZSTD_freeCCtx);
   if (bytes.size() < smallest_worth_trying) {
     return {};
   }
   const std::size_t room = ZSTD_compressBound(bytes.size());
   char* out = buffer.extend(room);
-  const std::size_t size = ZSTD_compressCCtx(context.get(), out, room, bytes.data(), bytes.size(), compression_level);
+  const std::size_t size = ZSTD_compressCCtx(context.get(), out, room, bytes.data(), bytes.size(), level);
   return ZSTD_isError(size) == 0 && size < bytes.size() / 10 * 9 ? std::string_view(out, size) : std::string_view();
 }
 
 }  // namespace
 
-void put_blob(std::string& out, std::string_view bytes) {
+void put_blob(std::string& out, std::string_view bytes, Squeeze squeeze) {
   ByteBuffer buffer;
-  const std::string_view compressed = compress(bytes, buffer);
+  const std::string_view compressed = compress(bytes, std::to_underlying(squeeze), buffer);
   put_varint(out, bytes.size());
   put_varint(out, compressed.size());
   out.append(compressed.empty() ? bytes : compressed);

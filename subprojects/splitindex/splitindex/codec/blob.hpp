@@ -3,7 +3,7 @@
 // A blob is bytes that are compressed only where that pays: a varint of their size, a varint of their size under zstd
 // (zero if they are stored as they are), and the stored bytes.
 
-#include <span>
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -11,7 +11,13 @@
 
 namespace millrace::splitindex {
 
-void put_blob(std::string& out, std::string_view bytes);
+/// Levels of zstd.
+enum class Squeeze : std::int8_t {
+  repeats = -1,  ///< Quick to pass over bytes that have none, and quick to undo.
+  all = 1,       ///< The bytes' frequencies too.
+};
+
+void put_blob(std::string& out, std::string_view bytes, Squeeze squeeze = Squeeze::all);
 
 /// A blob whose bytes are not yet decompressed.
 class Blob {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "splitindex/codec/blob.hpp"
 #include "splitindex/document/byte_buffer.hpp"
@@ -65,6 +66,13 @@ Block::Block(std::string_view page, const ColumnHead& column, const BlockEntry& 
   ByteReader reader(page);
   if (!entry.is_dense()) {
     rows = read_rows(reader, entry);
+  }
+  if (column.is_prose()) {
+    std::vector<std::uint32_t> ordinals(entry.value_count);
+    std::ranges::iota(ordinals, static_cast<std::uint32_t>(entry.least));
+    codes = PackedArray(ordinals);
+    greatest_offset = ordinals.back();
+    return;
   }
   codes = PackedArray(reader, entry.value_count);
   if (column.name.type == ColumnType::string) {

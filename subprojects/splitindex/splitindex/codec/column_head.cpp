@@ -5,6 +5,7 @@
 #include <limits>
 #include <utility>
 
+#include "splitindex/codec/prose.hpp"
 #include "splitindex/codec/variable_filter.hpp"
 #include "splitindex/failure.hpp"
 
@@ -73,11 +74,47 @@ DictionaryHead read_dictionary(ByteReader& reader) {
   return dictionary;
 }
 
+void put_prose(std::string& out, const ColumnHead& head) {
+  const VocabularyHead& vocabulary = head.vocabulary;
+  PageList list;
+  list.put(out, vocabulary.common.page);
+  put_varint(out, vocabulary.common.count);
+  list.put(out, vocabulary.common_counts);
+  put_dictionary(out, vocabulary.rare);
+  out.append(vocabulary.distinct_templates.registers.begin(), vocabulary.distinct_templates.registers.end());
+  put_strings_pages(out, head.dictionary.pages, list);
+}
+
+void read_registers(ByteReader& reader, HyperLogLog<8>& sketch) {
+  std::ranges::copy(reader.bytes(sketch.registers.size()), sketch.registers.begin());
+}
+
+void read_prose(ByteReader& reader, ColumnHead& head) {
+  VocabularyHead& vocabulary = head.vocabulary;
+  PageList list;
+  vocabulary.common = {list.read(reader), 0, read_count(reader)};
+  vocabulary.common_counts = list.read(reader);
+  vocabulary.rare = read_dictionary(reader);
+  read_registers(reader, vocabulary.distinct_templates);
+  head.dictionary.pages = read_strings_pages(reader, list);
+  expect_intact(vocabulary.common.count <= max_common_tokens && vocabulary.rare.size() < max_tokens,
+                "a vocabulary is too large");
+  Key next = 0;
+  for (const BlockEntry& entry : head.blocks) {
+    const Key first = std::exchange(next, next + entry.value_count);
+    expect_intact(entry.least == first && entry.greatest == next - 1, "the entries of prose do not follow its values");
+  }
+}
+
 void put_strings_part(std::string& out, const ColumnHead& head) {
-  put_fixed(out, static_cast<std::uint8_t>(head.is_templated));
+  put_fixed(out, static_cast<std::uint8_t>(head.layout));
   put_varint(out, head.text_bytes);
   out.append(head.distinct.registers.begin(), head.distinct.registers.end());
-  put_dictionary(out, head.dictionary);
+  if (head.is_prose()) {
+    put_prose(out, head);
+  } else {
+    put_dictionary(out, head.dictionary);
+  }
   put_dictionary(out, head.word_index);
   PageList().put(out, head.counts);
   PageList filter;
@@ -97,11 +134,17 @@ void put_strings_part(std::string& out, const ColumnHead& head) {
 }
 
 void read_strings_part(ByteReader& reader, ColumnHead& head) {
-  head.is_templated = reader.fixed<std::uint8_t>() != 0;
+  head.layout = static_cast<TextLayout>(reader.fixed<std::uint8_t>());
+  expect_intact(head.layout <= TextLayout::prose, "a column has no valid layout");
   head.text_bytes = reader.varint();
-  std::ranges::copy(reader.bytes(head.distinct.registers.size()), head.distinct.registers.begin());
-  head.dictionary = read_dictionary(reader);
+  read_registers(reader, head.distinct);
+  if (head.is_prose()) {
+    read_prose(reader, head);
+  } else {
+    head.dictionary = read_dictionary(reader);
+  }
   head.word_index = read_dictionary(reader);
+  expect_intact(!head.is_prose() || head.word_index.size() > 0, "prose lacks its word index");
   head.counts = PageList().read(reader);
   expect_intact(head.least >= 0 && head.greatest < head.dictionary.size(), "a column's ordinals are out of range");
   PageList filter;

@@ -58,12 +58,29 @@ struct DictionaryHead {
   std::vector<std::string> separators;  ///< For each page: above the strings before it, and not above its own.
 };
 
+/// What the dictionary of a column of strings holds.
+enum class TextLayout : std::uint8_t {
+  values,     ///< Each distinct value, sorted.
+  templates,  ///< Each distinct template, sorted.
+  prose,      ///< The template of each value, in their order and as codes; see `prose.hpp`. It has no separators.
+};
+
+/// The tokens of a column of prose.
+struct VocabularyHead {
+  StringsEntry common;
+  ByteRange common_counts;  ///< A packed array of how often each occurs, which lets a merge rank them.
+  DictionaryHead rare;
+  HyperLogLog<8> distinct_templates;
+};
+
 /// All that it takes to find any page of a column.
 struct ColumnHead {
   /// Null if the column has no value there.
   [[nodiscard]] const BlockEntry* find(std::uint32_t block) const;
   /// An ordinal shifted right by this is its bit in `ordinal_mask`.
   [[nodiscard]] unsigned mask_shift() const;
+  [[nodiscard]] bool is_templated() const { return layout != TextLayout::values; }
+  [[nodiscard]] bool is_prose() const { return layout == TextLayout::prose; }
 
   ColumnName name;
   std::vector<BlockEntry> blocks;
@@ -71,12 +88,13 @@ struct ColumnHead {
   Key greatest = least_key;
 
   // For strings:
-  bool is_templated = false;  ///< Whether the dictionary holds templates, or else whole values.
+  TextLayout layout = TextLayout::values;
   DictionaryHead dictionary;
-  DictionaryHead word_index;      ///< See `word_index.hpp`. No pages if the dictionary has only one.
+  VocabularyHead vocabulary;      ///< Only in prose.
+  DictionaryHead word_index;      ///< See `word_index.hpp`. No pages if a sorted dictionary has only one.
   ByteRange counts;               ///< A packed array of how many rows have each entry. Empty if it is not kept.
   std::vector<ByteRange> filter;  ///< No pages if no value has a variable.
-  std::uint64_t text_bytes = 0;   ///< With `distinct`, this lets a merge choose between templates and whole values.
+  std::uint64_t text_bytes = 0;   ///< With `distinct`, this lets a merge choose the layout.
   HyperLogLog<8> distinct;
 };
 

@@ -10,17 +10,24 @@
 namespace millrace::splitindex {
 
 void put_packed(std::string& out, std::span<const std::uint32_t> values) {
-  const auto [least, greatest] = values.empty() ? simd::Extremes{} : simd::extremes(values);
-  const auto width = static_cast<std::uint8_t>(std::bit_width(greatest - least));
-  put_varint(out, least);
-  put_fixed(out, width);
-  if (width == 0) {
-    return;
+  const PackedArray array(values);
+  const simd::Packed packed = array.view();
+  put_varint(out, packed.base);
+  put_fixed(out, static_cast<std::uint8_t>(packed.width));
+  if (packed.width > 0) {
+    const std::size_t word_count = simd::packed_word_count(packed.count, packed.width);
+    put_blob(out, {reinterpret_cast<const char*>(packed.words), word_count * sizeof *packed.words});
   }
-  const std::size_t word_count = simd::packed_word_count(values.size(), width);
-  std::vector<std::uint32_t> words(word_count + simd::spare_words);
-  simd::pack(values, least, width, words.data());
-  put_blob(out, {reinterpret_cast<const char*>(words.data()), word_count * sizeof words[0]});
+}
+
+PackedArray::PackedArray(std::span<const std::uint32_t> values) : count_(static_cast<std::uint32_t>(values.size())) {
+  const auto [least, greatest] = values.empty() ? simd::Extremes{} : simd::extremes(values);
+  base_ = least;
+  width_ = static_cast<std::uint8_t>(std::bit_width(greatest - least));
+  if (width_ > 0) {
+    words_.resize(simd::packed_word_count(count_, width_) + simd::spare_words);
+    simd::pack(values, base_, width_, words_.data());
+  }
 }
 
 PackedArray::PackedArray(ByteReader& reader, std::size_t count)

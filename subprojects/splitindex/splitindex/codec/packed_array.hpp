@@ -18,6 +18,7 @@ void put_packed(std::string& out, std::span<const std::uint32_t> values);
 class PackedArray {
  public:
   PackedArray() = default;
+  explicit PackedArray(std::span<const std::uint32_t> values);
   PackedArray(ByteReader& reader, std::size_t count);
 
   [[nodiscard]] std::size_t size() const { return count_; }

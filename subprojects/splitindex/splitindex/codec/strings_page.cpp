@@ -3,7 +3,6 @@
 #include <bit>
 #include <limits>
 
-#include "splitindex/codec/blob.hpp"
 #include "splitindex/codec/packed_array.hpp"
 #include "splitindex/failure.hpp"
 
@@ -45,7 +44,7 @@ std::string StringsPageBuilder::finish() {
   put_varint(page, lengths_.size());
   put_packed(page, lengths_);
   put_packed(page, shared_);
-  put_blob(page, unshared_.view());
+  put_blob(page, unshared_.view(), style_.squeeze);
   lengths_.clear();
   shared_.clear();
   unshared_.clear();
@@ -76,7 +75,8 @@ StringsPage::StringsPage(std::string_view page, std::uint32_t count) {
       !shares_too_much && size - shared_size == unshared.size() && size <= std::numeric_limits<std::uint32_t>::max(),
       "a page's lengths do not fit its strings");
 
-  char* out = bytes_.extend(size);
+  char* out = bytes_.extend(size + padding);
+  std::fill_n(out + size, padding, 0);
   if (shared_size == 0) {
     unshared.copy_to(out);
     return;

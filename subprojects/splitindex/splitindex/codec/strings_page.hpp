@@ -12,6 +12,7 @@
 #include <string_view>
 #include <vector>
 
+#include "splitindex/codec/blob.hpp"
 #include "splitindex/document/byte_buffer.hpp"
 #include "splitindex/simd/find.hpp"
 
@@ -19,13 +20,22 @@ namespace millrace::splitindex {
 
 std::size_t shared_prefix_size(std::string_view left, std::string_view right);
 
+struct PageStyle {
+  std::size_t bytes = 16 << 10;  ///< As large as a page should be, to be read for the sake of one string.
+  Squeeze squeeze = Squeeze::all;
+};
+
+/// Codes are dense as they are, so reading a larger page of them costs no more.
+inline constexpr PageStyle coded_pages{64 << 10, Squeeze::repeats};
+
 class StringsPageBuilder {
  public:
+  explicit StringsPageBuilder(PageStyle style = {}) : style_(style) {}
+
   void add(std::string_view text);
 
   [[nodiscard]] std::uint32_t count() const { return static_cast<std::uint32_t>(lengths_.size()); }
-  /// Whether it has grown as large as a page should be, to be read for the sake of one string.
-  [[nodiscard]] bool is_full() const { return text_bytes_ >= 16 << 10; }
+  [[nodiscard]] bool is_full() const { return text_bytes_ >= style_.bytes; }
   /// The last string added, to this page or the one before.
   [[nodiscard]] std::string_view last() const { return last_.view(); }
 
@@ -33,6 +43,7 @@ class StringsPageBuilder {
   std::string finish();
 
  private:
+  PageStyle style_;
   std::vector<std::uint32_t> lengths_;
   std::vector<std::uint32_t> shared_;
   ByteBuffer unshared_;
@@ -42,6 +53,9 @@ class StringsPageBuilder {
 
 class StringsPage {
  public:
+  /// This many bytes past any of its strings can be read.
+  static constexpr std::size_t padding = simd::PairFilter::places + 1;
+
   explicit StringsPage(std::string_view page, std::uint32_t count);
 
   [[nodiscard]] std::uint32_t size() const { return static_cast<std::uint32_t>(starts_.size() - 1); }

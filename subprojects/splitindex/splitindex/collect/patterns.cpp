@@ -20,25 +20,24 @@ class PatternCollector final : public FieldBucketCollector {
  public:
   explicit PatternCollector(const CollectorSetup& setup) : FieldBucketCollector(setup, string_columns(setup)) {
     for (ColumnReader* column : columns_) {
-      entries_.push_back({column->dictionary().load_all(), std::vector(column->dictionary().size(), unknown)});
+      keys_of_entries_.emplace_back(column->dictionary().size(), unknown);
+      if (!column->head().is_prose()) {
+        column->dictionary().wish(column->dictionary().all());
+      }
     }
   }
 
  private:
   static constexpr std::uint32_t unknown = std::numeric_limits<std::uint32_t>::max();
 
-  struct Entries {
-    Dictionary texts;
-    std::vector<std::uint32_t> keys;
-  };
-
   Labels keys_of(const Picked& values) override {
-    Entries& entries = entries_[std::ranges::find(columns_, &values.column) - columns_.begin()];
+    std::vector<std::uint32_t>& known =
+        keys_of_entries_[std::ranges::find(columns_, &values.column) - columns_.begin()];
     std::uint32_t* out = keys_.with_room(values.size());
     std::ranges::transform(picker_.codes(values), out, [&](std::uint32_t ordinal) {
-      std::uint32_t& key = entries.keys.at(ordinal);
+      std::uint32_t& key = known.at(ordinal);
       if (key == unknown) {
-        const std::string_view text = entries.texts.at(ordinal);
+        const std::string_view text = values.column.entry_text(ordinal);
         key = values.column.has_whole_strings() ? key_of_line(text) : key_of_template(text);
       }
       return key;
@@ -61,7 +60,7 @@ class PatternCollector final : public FieldBucketCollector {
     return keys().number_of(std::string_view(pattern));
   }
 
-  std::vector<Entries> entries_;  ///< For each column.
+  std::vector<std::vector<std::uint32_t>> keys_of_entries_;  ///< For each column.
   LineSplitter splitter_;
   Scratch<std::uint32_t> keys_;
 };

@@ -108,9 +108,9 @@ Picked ValuePicker::pick_all(ColumnReader& column, const BlockEntry& entry, cons
 std::span<const std::uint32_t> ValuePicker::take(const PackedArray& array, const Picked& picked,
                                                  Scratch<std::uint32_t>& out) {
   std::uint32_t* values = out.with_room(picked.size());
-  if (picked.indexes == nullptr) {
+  if (picked.indexes == nullptr && picked.size() > 0) {  // An empty list of indexes may be null too.
     simd::unpack(array.view(), values);
-  } else if (picked.size() < array.size() / 16) {
+  } else if (picked.size() <= array.size() / 16) {
     for (std::uint32_t item = 0; item < picked.size(); ++item) {
       values[item] = array[picked.indexes[item]];
     }

@@ -67,7 +67,7 @@ class BatchBuilder::Parser {
     json_end_ = json.end();
     ++documents_read_;
     field_count_ = 0;
-    has_escapes_ = json.find('\\') != std::string_view::npos;
+    has_escapes_ = json.contains('\\');
     ondemand::document document;
     SIMDJSON_TRY(parser_.iterate(json.data(), json.size(), json.size() + json_padding).get(document));
     ondemand::object object;
@@ -144,7 +144,7 @@ class BatchBuilder::Parser {
 
   [[gnu::always_inline]] error_code read_string(ondemand::value& value, std::string_view token, Field& field) {
     std::string_view text = token.substr(1, token.size() - 2);
-    if (has_escapes_ && text.find('\\') != std::string_view::npos) {
+    if (has_escapes_ && text.contains('\\')) {
       SIMDJSON_TRY(value.get_string().get(text));
     } else {
       SIMDJSON_TRY(value.get_raw_json_string().error());

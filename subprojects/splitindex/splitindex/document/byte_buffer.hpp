@@ -35,6 +35,7 @@ class ByteBuffer {
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] std::string_view view() const { return {bytes_.get(), size_}; }
   void clear() { size_ = 0; }
+  void truncate(std::size_t size) { size_ = size; }
 
   /// Adds `count` bytes for the caller to fill.
   char* extend(std::size_t count) {

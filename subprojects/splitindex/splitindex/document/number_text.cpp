@@ -95,7 +95,7 @@ Key number_key(ColumnType type, std::string_view text) {
 }
 
 std::uint32_t padding_of(std::string_view text) {
-  if (!text.ends_with('0') || text.find('.') == std::string_view::npos) {
+  if (!text.ends_with('0') || !text.contains('.')) {
     return 0;
   }
   return static_cast<std::uint32_t>(text.size() - 1 - text.find_last_not_of('0'));
@@ -157,7 +157,7 @@ void append_number(double number, std::uint32_t padding, std::string& out) {
   const std::string_view text(buffer.data(),
                               std::to_chars(buffer.begin(), buffer.end(), number, std::chars_format::fixed).ptr);
   out.append(text);
-  append_padding(text.find('.') != std::string_view::npos, padding, out);
+  append_padding(text.contains('.'), padding, out);
 }
 
 }  // namespace millrace::splitindex

@@ -50,10 +50,10 @@ std::string_view ColumnReader::text(const BlockEntry& entry, std::uint32_t index
   }
   const std::uint32_t ordinal = block(entry).codes[index];
   if (entry.variables.empty()) {
-    return dictionary_.at(ordinal);
+    return entry_text(ordinal);
   }
   const StringsEntry& page = entry.variables[page_holding(entry.variables, index)];
-  append_line(dictionary_.at(ordinal), variables(page)[index - page.first], text_);
+  append_line(entry_text(ordinal), variables(page)[index - page.first], text_);
   return text_;
 }
 
@@ -69,6 +69,27 @@ void ColumnReader::wish(const BlockEntry& entry) {
   loader_.wish(entry.page);
   for (const StringsEntry& page : entry.variables) {
     loader_.wish(page.page);
+  }
+  if (head_.is_prose()) {
+    dictionary_.wish(ordinals_of(entry));
+  }
+}
+
+void ColumnReader::wish(const BlockEntry& entry, std::uint32_t index) {
+  loader_.wish(entry.page);
+  if (!entry.variables.empty()) {
+    loader_.wish(entry.variables[page_holding(entry.variables, index)].page);
+  }
+  if (head_.is_prose()) {
+    dictionary_.wish(ordinals_of(entry).first + index);
+  }
+}
+
+void ColumnReader::wish_shared() {
+  if (head_.is_prose()) {
+    vocabulary_.wish();
+  } else {
+    dictionary_.wish_if_small();
   }
 }
 

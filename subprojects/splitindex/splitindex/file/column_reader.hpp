@@ -8,6 +8,7 @@
 #include "splitindex/codec/block.hpp"
 #include "splitindex/file/dictionary_reader.hpp"
 #include "splitindex/file/page_loader.hpp"
+#include "splitindex/file/vocabulary_reader.hpp"
 
 namespace millrace::splitindex {
 
@@ -34,20 +35,30 @@ struct CountsPage {
 class ColumnReader {
  public:
   ColumnReader(PageLoader& loader, const ColumnHead& head)
-      : loader_(loader), head_(head), dictionary_(loader, head.dictionary), word_index_(loader, head.word_index) {}
+      : loader_(loader),
+        head_(head),
+        dictionary_(loader, head.dictionary),
+        vocabulary_(loader, head.vocabulary),
+        word_index_(loader, head.word_index) {}
 
   [[nodiscard]] PageLoader& loader() const { return loader_; }
   [[nodiscard]] const ColumnHead& head() const { return head_; }
   [[nodiscard]] ColumnType type() const { return head_.name.type; }
   /// Whether equal values have equal keys and keys sort as values do, as in all but templated columns.
-  [[nodiscard]] bool has_keys() const { return !head_.is_templated; }
+  [[nodiscard]] bool has_keys() const { return !head_.is_templated(); }
   /// Whether its keys are ordinals of whole strings.
   [[nodiscard]] bool has_whole_strings() const { return type() == ColumnType::string && has_keys(); }
   [[nodiscard]] bool has_counts() const { return head_.counts.size > 0; }
 
   std::span<const std::uint32_t> counts();
   DictionaryReader& dictionary() { return dictionary_; }
+  VocabularyReader& vocabulary() { return vocabulary_; }
   DictionaryReader& word_index() { return word_index_; }
+
+  /// The value or the template that an entry of the dictionary stands for.
+  std::string_view entry_text(std::uint32_t ordinal) {
+    return head_.is_prose() ? vocabulary_.spell(dictionary_.at(ordinal)) : dictionary_.at(ordinal);
+  }
 
   const Block& block(const BlockEntry& entry) {
     if (&entry != block_entry_) {
@@ -64,8 +75,12 @@ class ColumnReader {
   /// Only if it `has_keys`.
   ValueView value_of(Key key);
 
-  /// Wishes for a block and all its variables.
+  /// Wishes for a block and all that its values alone need.
   void wish(const BlockEntry& entry);
+  /// The same for one value.
+  void wish(const BlockEntry& entry, std::uint32_t index);
+  /// Wishes for what the values of all blocks share, if that costs less than waiting for storage once more.
+  void wish_shared();
 
  private:
   void load_block(const BlockEntry& entry);
@@ -73,6 +88,7 @@ class ColumnReader {
   PageLoader& loader_;
   const ColumnHead& head_;
   DictionaryReader dictionary_;
+  VocabularyReader vocabulary_;
   DictionaryReader word_index_;
   const BlockEntry* block_entry_ = nullptr;
   std::shared_ptr<const Block> block_;

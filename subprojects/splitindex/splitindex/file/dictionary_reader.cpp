@@ -42,7 +42,9 @@ void DictionaryReader::turn_to(std::size_t page) {
     }
     current_ = loader_.load<StringsPage>(entry.page, entry.count);
     expect_intact(current_->size() == entry.count, "a page has the wrong number of strings");
-    if (kept_bytes_ < most_kept_bytes) {
+    const bool is_merge_in_order =
+        loader_.contents().cache() == nullptr && entry.first == current_first_ + current_count_;
+    if (kept_bytes_ < most_kept_bytes && !is_merge_in_order) {
       kept_[page] = current_;
       kept_bytes_ += current_->memory_bytes();
     }

@@ -18,6 +18,11 @@ struct OrdinalRange {
   std::uint32_t end = 0;
 };
 
+/// The ordinals from a block's least to its greatest.
+inline OrdinalRange ordinals_of(const BlockEntry& entry) {
+  return {static_cast<std::uint32_t>(entry.least), static_cast<std::uint32_t>(entry.greatest + 1)};
+}
+
 /// All the pages of a dictionary, held for as long as this lives. Immutable.
 class Dictionary {
  public:
@@ -36,7 +41,8 @@ class Dictionary {
   std::vector<std::shared_ptr<const StringsPage>> pages_;
 };
 
-/// Reads a sorted list of strings a page at a time. What it gives is valid until the next call.
+/// Reads a list of strings a page at a time, and searches one that is sorted. What it gives is valid until the next
+/// call.
 class DictionaryReader {
  public:
   DictionaryReader(PageLoader& loader, const DictionaryHead& head) : loader_(loader), head_(head) {}
@@ -49,6 +55,15 @@ class DictionaryReader {
       turn_to(page_holding(head_.pages, ordinal));
     }
     return (*current_)[ordinal - current_first_];
+  }
+
+  /// Starts to bring a string to the processor, if it is in the page that was read last.
+  void prefetch(std::uint32_t ordinal) const {
+    if (ordinal - current_first_ < current_count_) {
+      const std::string_view text = (*current_)[ordinal - current_first_];
+      __builtin_prefetch(text.data());
+      __builtin_prefetch(text.data() + 64);
+    }
   }
 
   /// How many strings are less than `text`.
@@ -71,6 +86,7 @@ class DictionaryReader {
   Dictionary load_all();
 
   void wish(OrdinalRange range);
+  void wish(std::uint32_t ordinal) { wish({ordinal, ordinal + 1}); }
   /// Wishes for all of it, if that costs less than waiting for storage once more.
   void wish_if_small();
 

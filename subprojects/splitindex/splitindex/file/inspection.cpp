@@ -30,6 +30,10 @@ std::vector<ByteRange> all_pages(const SplitContents& contents) {
     }
     add_strings(head.dictionary.pages);
     add_strings(head.word_index.pages);
+    if (head.is_prose()) {
+      pages.insert(pages.end(), {head.vocabulary.common.page, head.vocabulary.common_counts});
+      add_strings(head.vocabulary.rare.pages);
+    }
     if (head.counts.size > 0) {
       pages.push_back(head.counts);
     }

@@ -1,6 +1,7 @@
 #include "splitindex/match/dictionary_search.hpp"
 
 #include "splitindex/codec/word_index.hpp"
+#include "splitindex/match/prose_search.hpp"
 #include "splitindex/text/phrase.hpp"
 
 namespace millrace::splitindex {
@@ -26,7 +27,7 @@ void add_postings(std::string_view entry, const ColumnHead& column, OrdinalSet& 
 }
 
 bool is_indexed(const ColumnReader& column, std::string_view word) {
-  return column.head().word_index.size() > 0 && (column.head().is_templated || !may_be_variable(word));
+  return column.head().word_index.size() > 0 && (column.head().is_templated() || !may_be_variable(word));
 }
 
 std::string_view index_entry_of(ColumnReader& column, std::string_view word) {
@@ -38,7 +39,7 @@ std::string_view index_entry_of(ColumnReader& column, std::string_view word) {
 
 OrdinalSet entries_with_word_start(ColumnReader& column, const std::string& start) {
   OrdinalSet ordinals(column.dictionary().size());
-  if (DictionaryReader& index = column.word_index(); index.size() > 0 && column.head().is_templated) {
+  if (DictionaryReader& index = column.word_index(); index.size() > 0 && column.head().is_templated()) {
     for_each_entry_holding(
         index, index.starting_with(start), {}, simd::Case::exact,
         [&](std::uint32_t, std::string_view entry) { add_postings(entry, column.head(), ordinals); });
@@ -54,6 +55,23 @@ OrdinalSet entries_with_word(ColumnReader& column, const std::string& word) {
   OrdinalSet ordinals(column.dictionary().size());
   add_postings(index_entry_of(column, word), column.head(), ordinals);
   return ordinals;
+}
+
+EntrySelection select_by_words(ColumnReader& column, std::string_view prefix, std::string_view piece,
+                               const WordTest& passes) {
+  EntrySelection selection(column);
+  if (column.head().is_prose() && prefix.empty()) {
+    selection.certain = entries_with_word_holding(column, piece, passes);
+  } else {
+    DictionaryReader& index = column.word_index();
+    for_each_entry_holding(index, index.starting_with(prefix), {}, simd::Case::exact, [&](auto, auto entry) {
+      if (const std::string_view word = word_of(entry); !word.empty() && passes(word)) {
+        add_postings(entry, column.head(), selection.certain);
+      }
+    });
+  }
+  selection.leave_the_rest_to_variables(column);
+  return selection;
 }
 
 }  // namespace millrace::splitindex

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <string_view>
 
 #include "splitindex/codec/word_index.hpp"
@@ -12,26 +13,33 @@
 
 namespace millrace::splitindex {
 
-/// Calls `visit` with the ordinal and text of each entry of the range that holds `piece`, and perhaps of others. Where
-/// case is ignored, the piece is folded.
+/// Calls `visit` with the index of each string of the page that holds `piece`, and perhaps of others. Where case is
+/// ignored, the piece is folded.
+template <class Visit>
+void for_each_string_holding(const StringsPage& page, std::string_view piece, simd::Case letter_case, Visit visit) {
+  const auto is_searchable = [&] {
+    return letter_case == simd::Case::exact ||
+           (std::ranges::all_of(piece, is_ascii) && !may_fold_to_ascii(page.bytes()));
+  };
+  if (!piece.empty() && is_searchable()) {
+    page.for_each_holding(piece, letter_case, visit);
+    return;
+  }
+  for (std::uint32_t index = 0; index < page.size(); ++index) {
+    visit(index);
+  }
+}
+
+/// The same for a range of a dictionary, with the ordinal and the text of each entry.
 template <class Visit>
 void for_each_entry_holding(DictionaryReader& dictionary, OrdinalRange range, std::string_view piece,
                             simd::Case letter_case, Visit visit) {
-  const bool folds = letter_case == simd::Case::ignored;
-  const bool can_search = !piece.empty() && (!folds || std::ranges::all_of(piece, is_ascii));
   dictionary.for_each_page(range, [&](const StringsPage& page, std::uint32_t first) {
-    const auto visit_entry = [&](std::uint32_t index) {
+    for_each_string_holding(page, piece, letter_case, [&](std::uint32_t index) {
       if (first + index >= range.first && first + index < range.end) {
         visit(first + index, page[index]);
       }
-    };
-    if (can_search && !(folds && may_fold_to_ascii(page.bytes()))) {
-      page.for_each_holding(piece, letter_case, visit_entry);
-    } else {
-      for (std::uint32_t index = 0; index < page.size(); ++index) {
-        visit_entry(index);
-      }
-    }
+    });
   });
 }
 
@@ -40,7 +48,7 @@ template <class Judge>
 EntrySelection judge_entries(ColumnReader& column, OrdinalRange range, TextCondition& condition, Judge judge) {
   EntrySelection selection(column);
   for_each_entry_holding(column.dictionary(), range, {}, simd::Case::exact, [&](auto ordinal, std::string_view entry) {
-    const bool has_slots = column.head().is_templated && before_first_slot(entry).size() < entry.size();
+    const bool has_slots = column.head().is_templated() && before_first_slot(entry).size() < entry.size();
     const Verdict verdict = has_slots ? judge(entry) : (condition.matches(entry) ? Verdict::all : Verdict::none);
     if (verdict != Verdict::none) {
       (verdict == Verdict::all ? selection.certain : selection.possible).add(ordinal);
@@ -61,21 +69,11 @@ std::string_view index_entry_of(ColumnReader& column, std::string_view word);
 OrdinalSet entries_with_word(ColumnReader& column, const std::string& word);
 OrdinalSet entries_with_word_start(ColumnReader& column, const std::string& start);
 
+using WordTest = std::function<bool(std::string_view)>;
+
 /// For a templated column with a word index. The words of templates come from there, and only a variable can add more.
-template <class Test>
-EntrySelection select_by_words(ColumnReader& column, std::string_view prefix, bool may_be_a_variable, Test passes) {
-  EntrySelection selection(column);
-  DictionaryReader& index = column.word_index();
-  for_each_entry_holding(index, index.starting_with(prefix), {}, simd::Case::exact, [&](auto, std::string_view entry) {
-    if (const std::string_view word = word_of(entry); !word.empty() && passes(word)) {
-      add_postings(entry, column.head(), selection.certain);
-    }
-  });
-  if (may_be_a_variable && !column.head().filter.empty()) {
-    selection.possible = OrdinalSet::all(column.dictionary().size());
-    selection.possible.remove(selection.certain);
-  }
-  return selection;
-}
+/// Every word that passes starts with `prefix` and holds `piece`.
+EntrySelection select_by_words(ColumnReader& column, std::string_view prefix, std::string_view piece,
+                               const WordTest& passes);
 
 }  // namespace millrace::splitindex

@@ -24,6 +24,10 @@ class IsNear final : public TextCondition {
     return selection;
   }
 
+  EntrySelection select_prose(ColumnReader& prose) override {
+    return by_word_ ? select(prose) : TextCondition::select_prose(prose);
+  }
+
   [[nodiscard]] std::optional<KeyRange> dates() const override {
     return misfits([](char character) { return may_be_in_date({&character, 1}); }) ? std::nullopt
                                                                                    : std::optional(KeyRange{});
@@ -35,7 +39,7 @@ class IsNear final : public TextCondition {
 
   EntrySelection select_entries(ColumnReader& strings) {
     DictionaryReader& dictionary = strings.dictionary();
-    const bool is_templated = strings.head().is_templated;
+    const bool is_templated = strings.head().is_templated();
     if (!by_word_) {
       const OrdinalRange range =
           dictionary.starting_with(is_templated ? start_of_template(test_.prefix()) : test_.prefix());
@@ -49,8 +53,8 @@ class IsNear final : public TextCondition {
                            [&](std::string_view entry) { return matches(entry) ? Verdict::all : judge_slots(entry); });
     }
     EntrySelection selection =
-        select_by_words(strings, test_.prefix(), true, [&](std::string_view word) { return test_.matches(word); });
-    if (dictionary.size() <= most_templates_judged && pieces_of_variables().empty()) {
+        select_by_words(strings, test_.prefix(), {}, [&](std::string_view word) { return test_.matches(word); });
+    if (!strings.head().is_prose() && dictionary.size() <= most_templates_judged && pieces_of_variables().empty()) {
       selection.possible.keep(judge_entries(strings, dictionary.all(), *this, [&](std::string_view entry) {
                                 return judge_slots(entry);
                               }).possible);

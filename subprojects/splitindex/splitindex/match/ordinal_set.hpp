@@ -5,8 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "splitindex/codec/block.hpp"
-#include "splitindex/file/dictionary_reader.hpp"
+#include "splitindex/file/column_reader.hpp"
 #include "splitindex/verdict.hpp"
 
 namespace millrace::splitindex {
@@ -19,10 +18,14 @@ class OrdinalSet {
   static OrdinalSet all(std::uint32_t dictionary_size);
 
   [[nodiscard]] bool empty() const;
+  [[nodiscard]] std::uint32_t count() const;
   [[nodiscard]] bool has(std::uint32_t ordinal) const {
     return ordinal / 32 < words_.size() && (words_[ordinal / 32] >> ordinal % 32 & 1) != 0;
   }
   [[nodiscard]] std::span<const std::uint32_t> words() const { return words_; }
+
+  /// A bit for each of the 64 ordinals from `first` on.
+  [[nodiscard]] std::uint64_t bits_from(std::uint32_t first) const;
 
   template <class Visit>
   void for_each(Visit visit) const {
@@ -63,7 +66,7 @@ class OrdinalTest {
   [[nodiscard]] const OrdinalSet& set() const { return set_; }
   [[nodiscard]] Verdict judge(const BlockEntry& entry) const;
   /// Writes a bit for each value.
-  void match(const Block& block, std::span<std::uint64_t> bits) const;
+  void match(ColumnReader& column, const BlockEntry& entry, std::span<std::uint64_t> bits) const;
 
  private:
   OrdinalSet set_;

@@ -1,5 +1,6 @@
 #include "splitindex/document/date_text.hpp"
 #include "splitindex/match/dictionary_search.hpp"
+#include "splitindex/match/prose_search.hpp"
 #include "splitindex/match/text_condition.hpp"
 #include "splitindex/text/pattern.hpp"
 
@@ -14,20 +15,18 @@ class FitsPattern final : public TextCondition {
   bool matches(std::string_view text) override { return pattern_.matches(text); }
 
   EntrySelection select(ColumnReader& strings) override {
-    if (!strings.head().is_templated) {
+    if (!strings.head().is_templated()) {
       return select_values(strings);
     }
     if (by_word_ && strings.word_index().size() > 0) {
-      const std::string_view piece = pattern_.required_piece();
-      EntrySelection selection = select_by_words(strings, pattern_.word_prefix(), true,
-                                                 [&](std::string_view word) { return pattern_.matches_word(word); });
-      if (is_stored_as_spelled(piece)) {
-        selection.needles.emplace_back(piece);
-      }
-      return selection;
+      return select_words(strings);
     }
     return judge_entries(strings, strings.dictionary().starting_with(start_of_template(pattern_.prefix())), *this,
                          [&](std::string_view entry) { return pattern_.judge(entry); });
+  }
+
+  EntrySelection select_prose(ColumnReader& prose) override {
+    return by_word_ ? select_words(prose) : select_holding(prose, pattern_.required_piece());
   }
 
   [[nodiscard]] std::optional<KeyRange> dates() const override {
@@ -35,6 +34,16 @@ class FitsPattern final : public TextCondition {
   }
 
  private:
+  EntrySelection select_words(ColumnReader& strings) {
+    const std::string_view piece = pattern_.required_piece();
+    EntrySelection selection = select_by_words(strings, pattern_.word_prefix(), piece,
+                                               [&](std::string_view word) { return pattern_.matches_word(word); });
+    if (is_stored_as_spelled(piece)) {
+      selection.needles.emplace_back(piece);
+    }
+    return selection;
+  }
+
   EntrySelection select_values(ColumnReader& strings) {
     EntrySelection selection(strings);
     const OrdinalRange range = strings.dictionary().starting_with(pattern_.prefix());

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -14,13 +15,27 @@
 
 namespace millrace::splitindex {
 
+/// Judges an entry of prose by its codes.
+using CodedTest = std::function<bool(std::string_view)>;
+
 /// What a column's dictionary says of a condition.
 struct EntrySelection {
   explicit EntrySelection(const ColumnReader& column)
-      : certain(column.head().dictionary.size()), possible(column.head().dictionary.size()) {}
+      : certain(column.head().dictionary.size()), possible(certain), unread(certain) {}
 
-  OrdinalSet certain;   ///< Every value with one of these entries matches.
-  OrdinalSet possible;  ///< With one of these templates, it depends on the variables.
+  /// Makes possible all entries that are in neither of the other sets, if the column has variables.
+  void leave_the_rest_to_variables(const ColumnReader& column) {
+    if (!column.head().filter.empty()) {
+      possible = OrdinalSet::all(column.head().dictionary.size());
+      possible.remove(certain);
+      possible.remove(unread);
+    }
+  }
+
+  OrdinalSet certain;    ///< Every value with one of these entries matches.
+  OrdinalSet possible;   ///< With one of these templates, it depends on the variables.
+  OrdinalSet unread;     ///< These entries of prose may match, and are read only once their rows are asked for.
+  CodedTest coded_test;  ///< If set, it stands in for the condition on the unread entries.
 
   // Each of these, unless it is empty, narrows down the possible values:
   std::vector<std::vector<std::uint64_t>> variable_hashes;  ///< A match has all the variables of one of these lists.
@@ -33,7 +48,14 @@ class TextCondition {
   virtual ~TextCondition() = default;
 
   virtual bool matches(std::string_view text) = 0;
+  /// For a column with a sorted dictionary.
   virtual EntrySelection select(ColumnReader& strings) = 0;
+  /// Leaves every entry unread, unless the condition knows of words that a match must have.
+  virtual EntrySelection select_prose(ColumnReader& prose) {
+    EntrySelection selection(prose);
+    selection.unread = OrdinalSet::all(prose.dictionary().size());
+    return selection;
+  }
   /// Where the dates lie that could match, if any can.
   [[nodiscard]] virtual std::optional<KeyRange> dates() const = 0;
 };

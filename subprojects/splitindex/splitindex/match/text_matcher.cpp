@@ -40,13 +40,17 @@ class StringMatcher final : public ColumnMatcher {
         condition_(std::move(condition)),
         certain_(std::move(entries.certain), column.head()),
         possible_(std::move(entries.possible), column.head()),
+        unread_(std::move(entries.unread), column.head()),
+        coded_test_(std::move(entries.coded_test)),
         needles_(std::move(entries.needles)) {
     if (!possible_.empty() && !column.head().filter.empty()) {
       blocks_to_confirm_ = blocks_with_variables(column, entries.variable_hashes);
     }
   }
 
-  [[nodiscard]] bool reads_rows() const override { return std::ranges::count(blocks_to_confirm_, true) > 0; }
+  [[nodiscard]] bool reads_rows() const override {
+    return !unread_.empty() || std::ranges::contains(blocks_to_confirm_, true);
+  }
   [[nodiscard]] bool can_match() const { return !certain_.empty() || reads_rows(); }
   [[nodiscard]] bool is_countable() const override { return column_.has_counts() && !reads_rows(); }
 
@@ -63,21 +67,57 @@ class StringMatcher final : public ColumnMatcher {
   }
 
   [[nodiscard]] Verdict judge_values(const BlockEntry& entry) const override {
-    return std::max(certain_.judge(entry), must_confirm(entry) ? Verdict::some : Verdict::none);
+    const bool must_read = must_confirm(entry) || unread_.judge(entry) != Verdict::none;
+    return std::max(certain_.judge(entry), must_read ? Verdict::some : Verdict::none);
   }
 
   void match_values(const BlockEntry& entry, const RowSet& rows, std::span<std::uint64_t> bits) override {
     if (must_confirm(entry)) {
       column_.wish(entry);
-      if (!std::exchange(has_wished_dictionary_, true)) {
-        column_.dictionary().wish_if_small();
-      }
+      wish_shared();
     }
     if (certain_.judge(entry) != Verdict::none) {
-      certain_.match(column_.block(entry), bits);
+      certain_.match(column_, entry, bits);
+    }
+    if (unread_.judge(entry) != Verdict::none) {
+      read(entry, rows, bits);
     }
     if (must_confirm(entry)) {
       confirm(entry, rows, bits);
+    }
+  }
+
+  void wish_shared() {
+    if (!std::exchange(has_wished_shared_, true)) {
+      column_.wish_shared();
+    }
+  }
+
+  void read(const BlockEntry& entry, const RowSet& rows, std::span<std::uint64_t> bits) {
+    if (!coded_test_) {
+      wish_shared();
+    }
+    candidates_.resize(bits.size());
+    unread_.match(column_, entry, candidates_);
+    std::vector<std::uint32_t> indexes;
+    for_each_bit(candidates_.data(), entry.value_count, [&](std::uint32_t index) {
+      if (rows.has(entry.is_dense() ? index : column_.block(entry).row_of(index))) {
+        indexes.push_back(index);
+      }
+    });
+    DictionaryReader& entries = column_.dictionary();
+    const std::uint32_t first = ordinals_of(entry).first;
+    for (std::size_t place = 0; place < indexes.size(); ++place) {
+      constexpr std::size_t ahead = 6;
+      entries.prefetch(first + indexes[std::min(place + ahead, indexes.size() - 1)]);
+      const auto try_value = [&, index = indexes[place]] {
+        const bool passes =
+            coded_test_ ? coded_test_(entries.at(first + index)) : condition_->matches(column_.text(entry, index));
+        bits[index / 64] |= std::uint64_t{passes} << index % 64;
+      };
+      if (column_.loader().has_missed() || !column_.loader().carry_on(try_value)) {
+        column_.wish(entry, indexes[place]);
+      }
     }
   }
 
@@ -86,7 +126,7 @@ class StringMatcher final : public ColumnMatcher {
     auto candidates = [&, are_known = false]() mutable {
       if (!std::exchange(are_known, true)) {
         candidates_.resize(bits.size());
-        possible_.match(block, candidates_);
+        possible_.match(column_, entry, candidates_);
       }
       return candidates_.data();
     };
@@ -95,7 +135,7 @@ class StringMatcher final : public ColumnMatcher {
         return;
       }
       if (column_.loader().has_missed()) {
-        column_.dictionary().wish({block.codes[index], block.codes[index] + 1});
+        column_.dictionary().wish(block.codes[index]);
       } else {
         column_.loader().carry_on([&] {
           if (condition_->matches(column_.text(entry, index))) {
@@ -119,10 +159,12 @@ class StringMatcher final : public ColumnMatcher {
   ConditionPointer condition_;
   OrdinalTest certain_;
   OrdinalTest possible_;
+  OrdinalTest unread_;
+  CodedTest coded_test_;
   std::vector<std::string> needles_;
   std::vector<bool> blocks_to_confirm_;
   std::vector<std::uint64_t> candidates_;
-  bool has_wished_dictionary_ = false;
+  bool has_wished_shared_ = false;
 };
 
 class DateSpellingMatcher final : public ColumnMatcher {
@@ -156,7 +198,8 @@ class DateSpellingMatcher final : public ColumnMatcher {
 
 MatcherPointer match_text(ColumnReader& column, const ConditionPointer& condition) {
   if (column.type() == ColumnType::string) {
-    auto matcher = std::make_unique<StringMatcher>(column, condition, condition->select(column));
+    EntrySelection entries = column.head().is_prose() ? condition->select_prose(column) : condition->select(column);
+    auto matcher = std::make_unique<StringMatcher>(column, condition, std::move(entries));
     return matcher->can_match() ? std::move(matcher) : nullptr;
   }
   if (const std::optional<KeyRange> keys = column.type() == ColumnType::date ? condition->dates() : std::nullopt) {

@@ -4,6 +4,7 @@
 
 #include "splitindex/codec/variable_filter.hpp"
 #include "splitindex/match/dictionary_search.hpp"
+#include "splitindex/match/prose_search.hpp"
 #include "splitindex/match/text_condition.hpp"
 
 namespace millrace::splitindex {
@@ -19,7 +20,7 @@ class EqualsAny final : public TextCondition {
     EntrySelection selection(strings);
     for (const std::string& text : texts_) {
       strings.loader().carry_on([&] {
-        if (strings.head().is_templated) {
+        if (strings.head().is_templated()) {
           select_line(strings, text, selection);
         } else if (const std::optional<std::uint32_t> ordinal = strings.dictionary().find(text)) {
           selection.certain.add(*ordinal);
@@ -28,6 +29,17 @@ class EqualsAny final : public TextCondition {
     }
     if (selection.needles.size() > most_needles) {
       selection.needles.clear();
+    }
+    return selection;
+  }
+
+  EntrySelection select_prose(ColumnReader& prose) override {
+    EntrySelection selection(prose);
+    for (const std::string& text : texts_) {
+      if (std::ranges::none_of(text, is_slot_marker)) {
+        splitter_.split(text);
+        selection.unread.add(entries_with_rarest_words(prose, words_of(splitter_.line_template())));
+      }
     }
     return selection;
   }
@@ -81,7 +93,7 @@ class InRange final : public TextCondition {
 
   EntrySelection select(ColumnReader& strings) override {
     DictionaryReader& dictionary = strings.dictionary();
-    if (strings.head().is_templated) {
+    if (strings.head().is_templated()) {
       return judge_entries(strings, dictionary.all(), *this,
                            [&](std::string_view entry) { return judge_start(before_first_slot(entry)); });
     }
@@ -130,7 +142,7 @@ class SpellsNumberIn final : public TextCondition {
 
   EntrySelection select(ColumnReader& strings) override {
     DictionaryReader& dictionary = strings.dictionary();
-    const OrdinalRange range = strings.head().is_templated
+    const OrdinalRange range = strings.head().is_templated()
                                    ? dictionary.all()
                                    : OrdinalRange{dictionary.lower_bound("-"), dictionary.lower_bound(":")};
     return judge_entries(strings, range, *this, [](std::string_view entry) {
@@ -152,7 +164,7 @@ class PassesTest final : public TextCondition {
   bool matches(std::string_view text) override { return text.starts_with(test_.prefix) && test_.passes(text); }
 
   EntrySelection select(ColumnReader& strings) override {
-    const std::string_view start = strings.head().is_templated ? start_of_template(test_.prefix) : test_.prefix;
+    const std::string_view start = strings.head().is_templated() ? start_of_template(test_.prefix) : test_.prefix;
     return judge_entries(strings, strings.dictionary().starting_with(start), *this,
                          [](std::string_view /*entry*/) { return Verdict::some; });
   }

@@ -45,9 +45,9 @@ class Counter {
                        [&](std::uint32_t ordinal, std::uint32_t times) {
                          by_entry_[ordinal].frequency = static_cast<float>(times);
                        });
-    } else if (head.dictionary.pages.size() <= most_pages_counted_ahead) {
+    } else if (!head.is_prose() && head.dictionary.pages.size() <= most_pages_counted_ahead) {
       for (std::uint32_t ordinal = 0; ordinal < by_entry_.size(); ++ordinal) {
-        by_entry_[ordinal] = count(column.dictionary().at(ordinal));
+        by_entry_[ordinal] = count(column.entry_text(ordinal));
       }
       is_complete_ = true;
     }
@@ -78,7 +78,7 @@ class Counter {
 
   Counts of_entry(std::uint32_t ordinal) {
     if (!is_complete_ && by_entry_[ordinal].length == 0) {
-      by_entry_[ordinal] = count(column_.dictionary().at(ordinal));
+      by_entry_[ordinal] = count(column_.entry_text(ordinal));
     }
     return by_entry_[ordinal];
   }

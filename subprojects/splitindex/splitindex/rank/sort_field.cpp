@@ -41,7 +41,7 @@ class ColumnSortField final : public SortField {
               return column->has_keys() && column->head().least > least_key && column->head().greatest < greatest_key;
             })) {
     for (ColumnReader* column : columns_) {
-      column->dictionary().wish_if_small();
+      column->wish_shared();
     }
   }
 

@@ -104,14 +104,13 @@ class Rebuilder {
     if (entry == nullptr) {
       return;
     }
-    if (entry->is_dense() && !entry->variables.empty()) {
-      split_.loader().wish(entry->page);
-      split_.loader().wish(entry->variables[page_holding(entry->variables, row)].page);
+    if (entry->is_dense()) {
+      column.wish(*entry, row);
     } else {
       column.wish(*entry);
     }
     if (wished_dictionaries_.emplace(&column).second) {
-      column.dictionary().wish_if_small();
+      column.wish_shared();
     }
   }
 

@@ -88,7 +88,7 @@ class Attempt {
     });
     if (loader_.has_missed()) {
       for (ColumnReader* column : columns) {
-        column->dictionary().wish_if_small();
+        column->wish_shared();
       }
       return;
     }

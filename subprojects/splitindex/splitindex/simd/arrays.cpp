@@ -4,6 +4,8 @@
 #include <array>
 #include <bit>
 
+#include "splitindex/simd/set_bits.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "splitindex/simd/arrays.cpp"
 #include <hwy/foreach_target.h>
@@ -121,14 +123,16 @@ Summary summarize(std::span<const double> values) {
 }
 
 std::size_t list_bits(std::span<const std::uint64_t> bits, std::uint32_t* places) {
-  const hn::CappedTag<std::uint32_t, 16> tag;
+  const hn::CappedTag<std::uint32_t, 8> tag;
+  const hn::Rebind<std::uint8_t, decltype(tag)> narrow;
   std::size_t count = 0;
   for (std::uint32_t word = 0; word < bits.size(); ++word) {
-    for (std::uint32_t bit = 0; bit < 64 && bits[word] != 0; bit += hn::Lanes(tag)) {
-      const std::uint64_t lane_bits = bits[word] >> bit;
-      const auto wanted = hn::LoadMaskBits(tag, reinterpret_cast<const std::uint8_t*>(&lane_bits));
-      hn::StoreU(hn::Compress(hn::Add(hn::Iota(tag, 0), hn::Set(tag, (word * 64) + bit)), wanted), tag, places + count);
-      count += hn::CountTrue(tag, wanted);
+    const std::uint64_t all = bits[word];
+    for (std::uint32_t bit = 0; bit < 64 && all != 0; bit += hn::Lanes(tag)) {
+      const std::uint64_t some = all >> bit & ((1U << hn::Lanes(tag)) - 1);
+      const auto offsets = hn::PromoteTo(tag, hn::LoadU(narrow, places_of_set_bits[some].data()));
+      hn::StoreU(hn::Add(offsets, hn::Set(tag, (word * 64) + bit)), tag, places + count);
+      count += hwy::PopCount(some);
     }
   }
   return count;

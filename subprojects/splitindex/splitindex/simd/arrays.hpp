@@ -38,8 +38,10 @@ struct Summary {
   void add(double value) {
     sum += value;
     sum_of_squares += value * value;
-    least = std::min(least, value);
-    greatest = std::max(greatest, value);
+    if (value < least || value > greatest) [[unlikely]] {  // They soon settle, which spares two stores.
+      least = std::min(least, value);
+      greatest = std::max(greatest, value);
+    }
   }
 
   double sum = 0;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "splitindex/simd/find.cpp"
@@ -72,6 +73,57 @@ std::size_t find(std::string_view text, std::string_view needle, Case letter_cas
   return std::string_view::npos;
 }
 
+using WideTag = hn::CappedTag<std::uint8_t, 64>;
+
+/// A bit for each of the bytes that lies in the range.
+HWY_INLINE std::uint64_t bits_in(hn::Vec<WideTag> bytes, std::uint8_t least, std::uint8_t greatest) {
+  const WideTag tag;
+  std::uint64_t bits = 0;
+  hn::StoreMaskBits(tag, hn::Lt(hn::Sub(bytes, hn::Set(tag, least)), hn::Set(tag, greatest - least + 1)),
+                    reinterpret_cast<std::uint8_t*>(&bits));
+  return bits;
+}
+
+HWY_INLINE hn::Vec<WideTag> groups_of(const std::uint8_t* bytes, const std::array<std::uint8_t, 16>* halves) {
+  const WideTag tag;
+  const auto some = hn::LoadU(tag, bytes);
+  return hn::And(hn::TableLookupBytes(hn::LoadDup128(tag, halves[0].data()), hn::And(some, hn::Set(tag, 15))),
+                 hn::TableLookupBytes(hn::LoadDup128(tag, halves[1].data()), hn::ShiftRight<4>(some)));
+}
+
+std::uint64_t find_pairs(const std::uint8_t* bytes, const std::array<std::uint8_t, 16>* halves) {
+  std::uint64_t bits = 0;
+  for (std::size_t first = 0; first < PairFilter::places; first += hn::Lanes(WideTag())) {
+    bits |= bits_in(hn::And(groups_of(bytes + first, halves), groups_of(bytes + first + 1, halves + 2)), 1, 255)
+            << first;
+  }
+  return bits;
+}
+
+std::optional<std::size_t> ascii_word_starts(std::string_view line_template, std::uint32_t* starts) {
+  const WideTag tag;
+  std::array<std::uint8_t, 64> last_bytes{};
+  std::size_t count = 0;
+  std::uint64_t follows_a_word = 0;
+  for (std::size_t first = 0; first < line_template.size(); first += hn::Lanes(tag)) {
+    const auto* from = reinterpret_cast<const std::uint8_t*>(line_template.data()) + first;
+    if (const std::size_t left = line_template.size() - first; left < hn::Lanes(tag)) {
+      from = static_cast<const std::uint8_t*>(std::memcpy(last_bytes.data(), from, left));
+    }
+    const auto bytes = hn::LoadU(tag, from);
+    if (bits_in(bytes, 0xC0, 0xFB) != 0) {
+      return std::nullopt;
+    }
+    const std::uint64_t in_word = bits_in(bytes, '0', '9') | bits_in(hn::Or(bytes, hn::Set(tag, 0x20)), 'a', 'z');
+    std::uint64_t places = (in_word & ~(in_word << 1 | follows_a_word)) | bits_in(bytes, 0xFC, 0xFF);
+    follows_a_word = in_word >> (hn::Lanes(tag) - 1);
+    for (; places != 0; places &= places - 1) {
+      starts[count++] = static_cast<std::uint32_t>(first + std::countr_zero(places));
+    }
+  }
+  return count;
+}
+
 std::size_t plain_json_bytes(std::string_view text) {
   const hn::CappedTag<std::uint8_t, 16> tag;
   const auto* bytes = reinterpret_cast<const std::uint8_t*>(text.data());
@@ -96,10 +148,30 @@ HWY_AFTER_NAMESPACE();
 namespace millrace::splitindex::simd {
 
 HWY_EXPORT(find);
+HWY_EXPORT(find_pairs);
+HWY_EXPORT(ascii_word_starts);
 HWY_EXPORT(plain_json_bytes);
 
 std::size_t find(std::string_view text, std::string_view needle, Case letter_case) {
   return HWY_DYNAMIC_DISPATCH(find)(text, needle, letter_case);
+}
+
+void PairFilter::add(std::uint8_t first, std::optional<std::uint8_t> second) {
+  const auto group = static_cast<std::uint8_t>(1U << count_++ % 8);
+  groups_[0][first % 16] |= group;
+  groups_[1][first / 16] |= group;
+  for (unsigned half = 0; half < 16; ++half) {
+    groups_[2][half] |= !second || *second % 16 == half ? group : 0;
+    groups_[3][half] |= !second || *second / 16 == half ? group : 0;
+  }
+}
+
+std::uint64_t PairFilter::find(const char* bytes) const {
+  return HWY_DYNAMIC_DISPATCH(find_pairs)(reinterpret_cast<const std::uint8_t*>(bytes), groups_.data());
+}
+
+std::optional<std::size_t> ascii_word_starts(std::string_view line_template, std::uint32_t* starts) {
+  return HWY_DYNAMIC_DISPATCH(ascii_word_starts)(line_template, starts);
 }
 
 std::size_t plain_json_bytes(std::string_view text) {

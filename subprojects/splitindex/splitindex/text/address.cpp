@@ -20,7 +20,7 @@ std::uint64_t big_endian(const std::uint8_t* first, std::size_t size) {
 
 std::optional<Address> parse_address(std::string_view text) {
   std::array<char, INET6_ADDRSTRLEN> terminated{};
-  if (text.size() >= terminated.size() || text.find('\0') != std::string_view::npos) {
+  if (text.size() >= terminated.size() || text.contains('\0')) {
     return std::nullopt;
   }
   text.copy(terminated.data(), text.size());

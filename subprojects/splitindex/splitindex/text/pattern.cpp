@@ -115,7 +115,7 @@ bool Pattern::may_hold(std::string_view line_template, std::string_view piece) c
     while (end < piece.size() && !slots.holds(piece[end])) {
       ++end;
     }
-    if (line_template.find(piece.substr(begin, end - begin)) == std::string_view::npos) {
+    if (!line_template.contains(piece.substr(begin, end - begin))) {
       return false;
     }
     begin = end + 1;

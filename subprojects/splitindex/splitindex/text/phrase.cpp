@@ -20,7 +20,7 @@ std::optional<std::int64_t> displacement_from(std::int64_t start, std::span<cons
   std::int64_t farthest = 0;
   for (const Positions& choices : positions) {
     const std::int64_t due = start + std::ssize(taken);
-    const auto is_free = [&](std::int64_t position) { return std::ranges::find(taken, position) == taken.end(); };
+    const auto is_free = [&](std::int64_t position) { return !std::ranges::contains(taken, position); };
     const auto found = std::find_if(std::ranges::lower_bound(choices, due), choices.end(), is_free);
     if (found == choices.end()) {
       return std::nullopt;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "splitindex/query/query.hpp"
 #include "splitindex/text/line_template.hpp"
@@ -85,7 +86,7 @@ void fold_case(std::string_view text, std::string& folded) {
 
 bool may_fold_to_ascii(std::string_view text) {
   constexpr std::string_view lead_bytes = "\xC4\xC5\xE2";  // Of the two Turkish i's, the long s and the Kelvin sign.
-  return std::ranges::any_of(lead_bytes, [&](char lead) { return text.find(lead) != std::string_view::npos; });
+  return std::ranges::any_of(lead_bytes, [&](char lead) { return text.contains(lead); });
 }
 
 std::string_view WordCursor::next() {
@@ -101,7 +102,7 @@ std::string_view WordCursor::next() {
     return next_beyond_ascii();
   }
   const std::string_view word = text_.substr(at_, end - at_);
-  at_ = end;
+  start_ = std::exchange(at_, end);
   if (all_bits != 0) {
     return word;
   }
@@ -117,6 +118,9 @@ std::string_view WordCursor::next_beyond_ascii() {
     const Role role = is_slot ? Role::whole_word : role_of(character.code);
     if (role != Role::in_word && !folded_.empty()) {
       break;
+    }
+    if (folded_.empty()) {
+      start_ = at_;
     }
     at_ += character.size;
     if (is_slot) {

@@ -40,6 +40,8 @@ class WordCursor {
   /// The next word, which is valid until the next call, or an empty one at the end.
   std::string_view next();
 
+  /// Where in the text the last word started.
+  [[nodiscard]] std::size_t start() const { return start_; }
   /// Where in the text the last word ended.
   [[nodiscard]] std::size_t position() const { return at_; }
 
@@ -47,6 +49,7 @@ class WordCursor {
   std::string_view next_beyond_ascii();
 
   std::string_view text_;
+  std::size_t start_ = 0;
   std::size_t at_ = 0;
   std::string folded_;
 };

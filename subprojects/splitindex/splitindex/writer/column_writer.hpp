@@ -34,14 +34,10 @@ class ColumnWriter {
   virtual ColumnHead finish() = 0;
 };
 
-/// What decides how a column of strings is stored.
-struct TextStatistics {
-  std::uint64_t value_count = 0;
-  std::uint64_t text_bytes = 0;
-  HyperLogLog<8> distinct;
-};
-
 std::unique_ptr<ColumnWriter> make_scalar_writer(ColumnName name, PageSink& sink);
-std::unique_ptr<ColumnWriter> make_string_writer(ColumnName name, const TextStatistics& statistics, PageSink& sink);
+
+// These take a head that has its name, its layout and its statistics.
+std::unique_ptr<ColumnWriter> make_string_writer(ColumnHead head, PageSink& sink);
+std::unique_ptr<ColumnWriter> make_prose_writer(ColumnHead head, PageSink& sink);
 
 }  // namespace millrace::splitindex

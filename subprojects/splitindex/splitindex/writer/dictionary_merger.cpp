@@ -1,103 +1,41 @@
 #include "splitindex/writer/dictionary_merger.hpp"
 
-#include <hwy/contrib/sort/vqsort.h>
-
-#include <functional>
-#include <queue>
-#include <string>
 #include <string_view>
-#include <utility>
 
 #include "splitindex/codec/word_index.hpp"
+#include "splitindex/text/line_template.hpp"
+#include "splitindex/text/words.hpp"
 #include "splitindex/writer/dictionary_writer.hpp"
+#include "splitindex/writer/word_index_merger.hpp"
 
 namespace millrace::splitindex {
 namespace {
 
-/// A sorted list of strings, each of which is valid until the next is asked for.
-struct SortedList {
-  std::uint32_t size = 0;
-  std::function<std::string_view(std::uint32_t)> at;
-};
+/// Indexes the entries that come without a word index.
+class EntryIndexer {
+ public:
+  explicit EntryIndexer(bool of_templates) : of_templates_(of_templates) {}
 
-SortedList list_of(DictionaryReader& reader) {
-  return {reader.size(), [&reader](std::uint32_t position) { return reader.at(position); }};
-}
+  [[nodiscard]] WordIndexBuilder& index() { return index_; }
 
-/// Calls `visit` with every string of the lists, in order, and with its list and its position there.
-template <class Visit>
-void merge_lists(std::span<const SortedList> lists, Visit visit) {
-  struct Front {
-    std::string_view text;
-    std::uint32_t list = 0;
-    std::uint32_t position = 0;
-
-    bool operator<(const Front& other) const { return text > other.text; }
-  };
-  std::priority_queue<Front> fronts;
-  const auto advance = [&](std::uint32_t list, std::uint32_t position) {
-    if (position < lists[list].size) {
-      fronts.push({lists[list].at(position), list, position});
-    }
-  };
-  for (std::uint32_t list = 0; list < lists.size(); ++list) {
-    advance(list, 0);
-  }
-  while (!fronts.empty()) {
-    const Front front = fronts.top();
-    fronts.pop();
-    visit(front.text, front.list, front.position);
-    advance(front.list, front.position + 1);
-  }
-}
-
-/// Joins the stored word indexes, renumbered, with that of the entries that none of them covers.
-DictionaryHead merge_word_indexes(WordIndexBuilder& rest, std::span<ColumnReader* const> stored,
-                                  const MergedDictionary& merged, PageSink& sink) {
-  std::vector<SortedList> lists;
-  for (ColumnReader* column : stored) {
-    lists.push_back(list_of(column->word_index()));
-  }
-  const std::vector<std::uint32_t> order = rest.sorted_words();
-  lists.push_back(
-      {static_cast<std::uint32_t>(order.size()), [&](auto position) { return rest.entry_of(order[position]); }});
-
-  DictionaryWriter index(sink);
-  index.add(lengths_entry(merged.lengths));
-  const hwy::Sorter sorter;
-  std::string word;
-  std::vector<std::uint64_t> postings;  // Each is an ordinal above a frequency.
-  PostingList list;
-  const auto end_word = [&] {
-    if (!postings.empty()) {
-      sorter(postings.data(), postings.size(), hwy::SortAscending());
-      postings.erase(std::unique(postings.begin(), postings.end()), postings.end());
-      list.clear();
-      for (const std::uint64_t posting : postings) {
-        list.add(posting >> 32, static_cast<std::uint32_t>(posting));
+  /// Ordinals rise. Gives the entry's length in words.
+  std::uint32_t add(std::string_view entry, std::uint32_t ordinal) {
+    std::uint32_t length = 0;
+    WordCursor cursor(entry);
+    for (std::string_view word = cursor.next(); !word.empty(); word = cursor.next()) {
+      ++length;
+      if (of_templates_ ? word != WordCursor::slot : !may_be_variable(word)) {
+        index_.add(index_.words().intern(word), ordinal);
       }
-      index.add(word.append(1, '\0').append(list.bytes()));
-      postings.clear();
     }
-  };
-  merge_lists(lists, [&](std::string_view entry, std::uint32_t source, std::uint32_t /*position*/) {
-    if (stored.empty()) {
-      index.add(entry);
-      return;
-    }
-    if (word_of(entry) != word) {
-      end_word();
-      word = word_of(entry);
-    }
-    const Renumbering* renumbering = source < stored.size() ? &merged.renumberings[source] : nullptr;
-    const auto size = static_cast<std::uint32_t>(renumbering != nullptr ? renumbering->size() : merged.lengths.size());
-    for_each_posting(word.empty() ? "" : entry, size, [&](std::uint32_t ordinal, std::uint32_t frequency) {
-      postings.push_back(std::uint64_t{renumbering != nullptr ? (*renumbering)[ordinal] : ordinal} << 32 | frequency);
-    });
-  });
-  end_word();
-  return index.finish();
-}
+    index_.end_entry();
+    return length;
+  }
+
+ private:
+  bool of_templates_;
+  WordIndexBuilder index_;
+};
 
 }  // namespace
 
@@ -113,15 +51,14 @@ MergedDictionary merge_dictionaries(const Interner& loose, std::span<ColumnReade
     lists.push_back(list_of(column->dictionary()));
   }
   const std::vector<std::uint32_t> order = loose.sorted();
-  lists.push_back(
-      {static_cast<std::uint32_t>(order.size()), [&](auto position) { return loose.texts()[order[position]]; }});
+  lists.push_back(list_of(loose.texts(), order));
   for (const SortedList& list : lists) {
     merged.renumberings.emplace_back(list.size);
   }
 
   const bool has_words = head.name != shape_column;
   DictionaryWriter dictionary(sink);
-  WordIndexBuilder words(head.is_templated);
+  EntryIndexer words(head.is_templated());
   merge_lists(lists, [&](std::string_view text, std::uint32_t source, std::uint32_t position) {
     if (dictionary.size() == 0 || text != dictionary.last()) {
       const std::vector<std::uint32_t>& lengths = known_lengths[source];
@@ -133,7 +70,12 @@ MergedDictionary merge_dictionaries(const Interner& loose, std::span<ColumnReade
   });
   head.dictionary = dictionary.finish();
   if (head.dictionary.pages.size() > 1 && has_words) {
-    head.word_index = merge_word_indexes(words, stored, merged, sink);
+    std::vector<StoredWordIndex> indexes;
+    indexes.reserve(stored.size());
+    for (std::size_t source = 0; source < stored.size(); ++source) {
+      indexes.push_back({&stored[source]->word_index(), merged.renumberings[source], {}});
+    }
+    head.word_index = merge_word_indexes(indexes, words.index(), merged.lengths, sink);
   }
   return merged;
 }

@@ -8,11 +8,9 @@
 #include "splitindex/document/interner.hpp"
 #include "splitindex/file/column_reader.hpp"
 #include "splitindex/writer/page_sink.hpp"
+#include "splitindex/writer/sorted_lists.hpp"
 
 namespace millrace::splitindex {
-
-/// For each number of a string in some source, its ordinal in the new dictionary.
-using Renumbering = std::vector<std::uint32_t>;
 
 struct MergedDictionary {
   std::vector<Renumbering> renumberings;  ///< Of each stored column, then of the loose strings.

@@ -14,7 +14,7 @@ namespace millrace::splitindex {
 /// Writes a list of strings as pages.
 class StringsWriter {
  public:
-  explicit StringsWriter(PageSink& sink) : sink_(sink) {}
+  explicit StringsWriter(PageSink& sink, PageStyle style = {}) : sink_(sink), page_(style) {}
 
   void add(std::string_view text) {
     page_.add(text);

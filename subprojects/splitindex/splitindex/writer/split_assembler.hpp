@@ -7,6 +7,7 @@
 #include "splitindex/writer/column_writer.hpp"
 #include "splitindex/writer/page_sink.hpp"
 #include "splitindex/writer/split_writer.hpp"
+#include "splitindex/writer/text_layout.hpp"
 
 namespace millrace::splitindex {
 

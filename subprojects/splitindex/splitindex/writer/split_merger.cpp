@@ -81,15 +81,12 @@ class ColumnMerge {
     }
   }
 
-  [[nodiscard]] TextStatistics measure() const {
+  TextStatistics measure() {
     TextStatistics statistics;
     for (const ColumnReader& reader : readers_) {
-      statistics.text_bytes += reader.head().text_bytes;
-      statistics.distinct.merge(reader.head().distinct);
-      for (const BlockEntry& entry : reader.head().blocks) {
-        statistics.value_count += entry.value_count;
-      }
+      statistics.add(reader.head());
     }
+    statistics.sample = [this] { return sample(); };
     return statistics;
   }
 
@@ -103,6 +100,17 @@ class ColumnMerge {
   }
 
  private:
+  TextSample sample() {
+    TextSample sample;
+    for (ColumnReader& reader : readers_) {
+      const BlockEntry& entry = reader.head().blocks.front();
+      for (std::uint32_t index = 0; index < entry.value_count && !sample.is_full(); ++index) {
+        sample.add(reader.text(entry, index));
+      }
+    }
+    return sample;
+  }
+
   void add_block(const Input& input, ColumnReader& reader, const BlockEntry& entry, ColumnWriter& writer) {
     const std::uint32_t first_row = input.first_rows[entry.block];
     if (first_row == layout_.row_count()) {

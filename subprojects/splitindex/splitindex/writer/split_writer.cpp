@@ -37,8 +37,21 @@ void for_each_value(ColumnName name, std::span<const BatchPart> parts, Visit vis
   }
 }
 
+TextSample sample_of(ColumnName name, std::span<const BatchPart> parts) {
+  TextSample sample;
+  for (std::size_t part = 0; part < parts.size() && !sample.is_full(); ++part) {
+    for_each_value(name, parts.subspan(part, 1), [&](std::uint32_t /*row*/, std::string_view text) {
+      if (!sample.is_full()) {
+        sample.add(text);
+      }
+    });
+  }
+  return sample;
+}
+
 TextStatistics measure(ColumnName name, std::span<const BatchPart> parts) {
   TextStatistics statistics;
+  statistics.sample = [=] { return sample_of(name, parts); };
   if (name != shape_column) {
     for_each_value(name, parts, [&](std::uint32_t /*row*/, std::string_view text) {
       ++statistics.value_count;

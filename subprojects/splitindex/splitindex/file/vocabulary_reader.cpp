@@ -1,0 +1,42 @@
+#include "splitindex/file/vocabulary_reader.hpp"
+
+#include "splitindex/failure.hpp"
+
+namespace millrace::splitindex {
+
+const StringsPage& VocabularyReader::common() {
+  if (!common_) {
+    auto page = loader_.load<StringsPage>(head_.common.page, head_.common.count);
+    expect_intact(page->size() == head_.common.count, "a page has the wrong number of strings");
+    common_ = std::move(page);
+  }
+  return *common_;
+}
+
+std::string_view VocabularyReader::spell(std::string_view entry) {
+  const std::span<const std::uint32_t> codes = codes_of(entry);
+  const std::uint32_t first_rare = head_.common.count;
+  spelling_.clear();
+  const bool had_pages = loader_.carry_on([&] {
+    const StringsPage& common_tokens = common();
+    for (const std::uint32_t code : codes) {
+      spelling_.append(code < first_rare ? common_tokens[code] : rare_.at(code - first_rare));
+    }
+  });
+  if (had_pages) {
+    return spelling_.view();
+  }
+  for (const std::uint32_t code : codes) {
+    if (code >= first_rare) {
+      rare_.wish(code - first_rare);
+    }
+  }
+  throw PageMissing{};
+}
+
+void VocabularyReader::wish() {
+  loader_.wish(head_.common.page);
+  rare_.wish_if_small();
+}
+
+}  // namespace millrace::splitindex
