@@ -48,7 +48,7 @@ def cpu_per_search(engine: Engine, plan: Plan) -> Figures:
 
 
 def during_ingest(engine: Engine, corpus: Corpus, plan: Plan) -> Figures:
-    """A quarter of the corpus is sent again, as fast as it is taken. All questions follow as soon as it is searchable."""
+    """A quarter of the corpus is sent again, at full rate. All the questions follow as soon as it is searchable."""
     questions = cycle(query for turn in zip(*(plan[name] for name in SELECTIVE)) for query in turn)
     lanes = [corpus.bulks[lane : len(corpus.bulks) // 4 : 3] for lane in range(3)]
     times = []
@@ -96,7 +96,8 @@ def open_page(engine: Engine) -> None:
 
 def tasks(engine: Engine, corpus: Corpus, roles: Roles) -> Figures:
     """A task that an engine has no counterpart of is infinite for it."""
-    connection, latest = Connection(engine.port), {"size": HITS, "sort": [{"@timestamp": "desc"}]}
+    connection = Connection(engine.port)
+    latest: dict[str, object] = {"size": HITS, "sort": [{"@timestamp": "desc"}]}
 
     def ask(body: object, logsql: str | None) -> float:
         if isinstance(engine, ElasticApi):

@@ -75,6 +75,7 @@ class EventLoop {
 
   void tell_all(void (Connection::*order)()) {
     const auto connections = connections_;  // Those that close leave the original.
+    // NOLINTNEXTLINE(bugprone-nondeterministic-pointer-iteration-order): any order will do.
     for (const auto& [address, connection] : connections) {
       (address->*order)();
     }

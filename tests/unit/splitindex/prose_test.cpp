@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 
 #include <array>
+#include <ranges>
 
 #include "splitindex/file/column_reader.hpp"
 #include "splitindex/file/split_contents.hpp"
@@ -63,6 +64,31 @@ TEST_CASE("log lines are stored as templates, and so is prose once a merge finds
   const StoredSplit once = store_documents(dice, stories, 1).front();
   CHECK(layout_of(must(merge(std::array{once}))) == TextLayout::prose);
   CHECK(layout_of(must(merge(std::array{once, once, once, once}))) == TextLayout::templates);
+}
+
+TEST_CASE("prose scores as the same text does in a sorted dictionary") {
+  Dice dice(2);
+  std::vector<model::Document> stories = messages_of(dice, model::random_stories(dice), 5'000);
+  const StoredSplit prose = store_documents(dice, stories, 1).front();
+  const StoredSplit repeated = must(merge(std::array{prose, prose, prose, prose}));
+  REQUIRE(layout_of(prose) != layout_of(repeated));
+  for (int turn = 0; turn < 100; ++turn) {
+    std::vector<std::string> words = dice.pick(stories).fields.front().scalar.words;
+    words.resize(std::min<std::size_t>(words.size(), 1 + dice.below(3)));
+    splitindex::Phrase phrase{"message", words};
+    phrase.average_length = 12;
+    splitindex::SearchSpec spec;
+    spec.query = {phrase};
+    spec.sort = {{std::string(splitindex::score_field), true}};
+    const auto scores = [&](const StoredSplit& split, std::size_t copies) {
+      spec.hit_count = 20 * copies;
+      const Answer answer = must(search(std::array{StoredIndex{split}}, spec, {}));
+      return answer.outcome.hits | std::views::stride(copies) |
+             std::views::transform([](const auto& ranked) { return ranked.hit.sort_values; }) |
+             std::ranges::to<std::vector>();
+    };
+    REQUIRE((scores(prose, 1) == scores(repeated, 4)));
+  }
 }
 
 TEST_CASE("a merge keeps no word of prose that it leaves out") {

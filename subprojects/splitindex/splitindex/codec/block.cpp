@@ -72,6 +72,7 @@ Block::Block(std::string_view page, const ColumnHead& column, const BlockEntry& 
     std::ranges::iota(ordinals, static_cast<std::uint32_t>(entry.least));
     codes = PackedArray(ordinals);
     greatest_offset = ordinals.back();
+    lengths = PackedArray(reader, entry.value_count);
     return;
   }
   codes = PackedArray(reader, entry.value_count);
@@ -93,7 +94,8 @@ Block::Block(std::string_view page, const ColumnHead& column, const BlockEntry& 
 }
 
 std::size_t Block::memory_bytes() const {
-  std::size_t bytes = (rows.size() * sizeof(Row)) + codes.memory_bytes() + high.memory_bytes() + styles.memory_bytes();
+  std::size_t bytes = (rows.size() * sizeof(Row)) + codes.memory_bytes() + high.memory_bytes() + styles.memory_bytes() +
+                      lengths.memory_bytes();
   for (const auto& exception : exceptions) {
     bytes += sizeof exception + exception.second.size();
   }

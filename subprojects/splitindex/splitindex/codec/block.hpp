@@ -3,8 +3,8 @@
 // A block page holds one column's values for up to 8,192 rows:
 //
 //     rows        unless each row has just one value: a blob with a varint for each value, its row less the last one's
-//     codes       a packed array: the ordinals of strings, or the low halves of the offsets of other values. Not in
-//                 prose, whose ordinals count up from the block's least
+//     codes       a packed array: the ordinals of strings, or the low halves of the offsets of other values.
+//                 Prose, whose ordinals count up from the block's least, has each value's length in words instead
 //
 // and, for a column that does not hold strings, where a stored value is base + offset * step:
 //
@@ -73,6 +73,7 @@ struct Block {
   PackedArray codes;
   PackedArray high;
   PackedArray styles;
+  PackedArray lengths;  ///< Only in prose.
   std::int64_t base = 0;
   std::uint64_t step = 1;
   std::uint64_t greatest_offset = 0;

@@ -172,7 +172,11 @@ void read_strings_part(ByteReader& reader, ColumnHead& head) {
 }  // namespace
 
 std::size_t page_holding(std::span<const StringsEntry> pages, std::uint32_t index) {
-  return std::ranges::upper_bound(pages, index, {}, &StringsEntry::first) - pages.begin() - 1;
+  std::size_t page = 0;
+  for (std::size_t left = pages.size(); left > 1; left -= left / 2) {  // Without branches, which no one could predict.
+    page += pages[page + (left / 2)].first <= index ? left / 2 : 0;
+  }
+  return page;
 }
 
 std::size_t DictionaryHead::page_for(std::string_view text) const {

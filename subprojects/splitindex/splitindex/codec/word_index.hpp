@@ -7,7 +7,7 @@
 //     postings  for each entry of the dictionary that has the word, a varint of twice the gap from the last one's
 //               ordinal, plus one if it has the word more than once, and then a varint of how often
 //
-// The empty word comes first, with the length in words of every entry in place of postings.
+// The empty word comes first. In place of postings it has the length in words of every entry of a sorted dictionary.
 //
 // Variables are not listed, nor, in a dictionary of whole values, the words that could be variables: there are too
 // many of them, and a scan finds them quickly.

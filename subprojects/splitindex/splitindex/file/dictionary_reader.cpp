@@ -35,22 +35,23 @@ void DictionaryReader::turn_to(std::size_t page) {
   const StringsEntry& entry = head_.pages[page];
   kept_.resize(head_.pages.size());
   if (kept_[page]) {
-    current_ = kept_[page];
+    current_ = kept_[page].get();
   } else {
     if (loader_.round() >= rounds_before_reading_all && !std::exchange(has_wished_all_, true)) {
       wish(all());
     }
-    current_ = loader_.load<StringsPage>(entry.page, entry.count);
+    passing_ = loader_.load<StringsPage>(entry.page, entry.count);
+    current_ = passing_.get();
     expect_intact(current_->size() == entry.count, "a page has the wrong number of strings");
     const bool is_merge_in_order =
         loader_.contents().cache() == nullptr && entry.first == current_first_ + current_count_;
     if (kept_bytes_ < most_kept_bytes && !is_merge_in_order) {
-      kept_[page] = current_;
+      kept_[page] = passing_;
       kept_bytes_ += current_->memory_bytes();
     }
   }
   current_first_ = entry.first;
-  current_count_ = current_->size();
+  current_count_ = entry.count;
 }
 
 std::uint32_t DictionaryReader::lower_bound(std::string_view text) {
@@ -82,7 +83,10 @@ OrdinalRange DictionaryReader::starting_with(std::string_view prefix) {
 Dictionary DictionaryReader::load_all() {
   std::vector<std::shared_ptr<const StringsPage>> pages;
   pages.reserve(head_.pages.size());
-  for_each_page(all(), [&](const StringsPage& /*page*/, std::uint32_t /*first*/) { pages.push_back(current_); });
+  for_each_page(all(), [&](const StringsPage& /*page*/, std::uint32_t /*first*/) {
+    const std::shared_ptr<const StringsPage>& kept = kept_[pages.size()];
+    pages.push_back(kept ? kept : passing_);
+  });
   return {loader_.split(), head_, std::move(pages)};
 }
 

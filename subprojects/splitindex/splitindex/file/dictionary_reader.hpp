@@ -97,7 +97,8 @@ class DictionaryReader {
   const DictionaryHead& head_;
   std::vector<std::shared_ptr<const StringsPage>> kept_;  ///< By page, while they are few.
   std::size_t kept_bytes_ = 0;
-  std::shared_ptr<const StringsPage> current_;
+  std::shared_ptr<const StringsPage> passing_;  ///< The last that was loaded.
+  const StringsPage* current_ = nullptr;
   std::uint32_t current_first_ = 0;
   std::uint32_t current_count_ = 0;
   bool has_wished_all_ = false;

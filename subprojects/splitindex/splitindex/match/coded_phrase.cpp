@@ -33,16 +33,17 @@ CodedPhrase::CodedPhrase(ColumnReader& prose, std::span<const std::string> words
   }
 }
 
-bool CodedPhrase::is_in(std::string_view entry) const {
+std::uint32_t CodedPhrase::count_in(std::string_view entry, std::uint32_t most) const {
+  std::uint32_t count = 0;
   for (std::size_t first = 0; first < entry.size(); first += simd::PairFilter::places) {
     for (std::uint64_t places = anchor_bytes_.find(entry.data() + first); places != 0; places &= places - 1) {
       const std::size_t at = first + std::countr_zero(places);
-      if (at < entry.size() && starts_a_code(entry, at) && is_around(entry, at)) {
-        return true;
+      if (at < entry.size() && starts_a_code(entry, at) && is_around(entry, at) && ++count == most) {
+        return count;
       }
     }
   }
-  return false;
+  return count;
 }
 
 bool CodedPhrase::is_around(std::string_view entry, std::size_t anchor_at) const {

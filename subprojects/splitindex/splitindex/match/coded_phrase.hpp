@@ -20,8 +20,9 @@ class CodedPhrase {
   /// There are at least two words, which are folded.
   CodedPhrase(ColumnReader& prose, std::span<const std::string> words, bool last_is_prefix);
 
-  /// `entry` lies in a strings page.
-  [[nodiscard]] bool is_in(std::string_view entry) const;
+  /// How often it is in an entry, up to `most` times. The entry lies in a strings page.
+  [[nodiscard]] std::uint32_t count_in(std::string_view entry, std::uint32_t most = -1) const;
+  [[nodiscard]] bool is_in(std::string_view entry) const { return count_in(entry, 1) > 0; }
 
  private:
   [[nodiscard]] bool is_around(std::string_view entry, std::size_t anchor_at) const;

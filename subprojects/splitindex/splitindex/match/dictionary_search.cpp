@@ -1,5 +1,7 @@
 #include "splitindex/match/dictionary_search.hpp"
 
+#include <absl/strings/ascii.h>
+
 #include "splitindex/codec/word_index.hpp"
 #include "splitindex/match/prose_search.hpp"
 #include "splitindex/text/phrase.hpp"
@@ -20,6 +22,16 @@ OrdinalSet scan_for(ColumnReader& column, const std::string& word, bool is_prefi
 }
 
 }  // namespace
+
+std::string telling_word_part(std::string_view piece) {
+  std::string_view longest;
+  for (std::size_t start = 0; start < piece.size();) {
+    const std::size_t size = std::ranges::find_if_not(piece.substr(start), is_ascii_word_character) - &piece[start];
+    longest = size > longest.size() ? piece.substr(start, size) : longest;
+    start += size + 1;
+  }
+  return longest.size() < 2 ? "" : absl::AsciiStrToLower(std::string(longest));
+}
 
 void add_postings(std::string_view entry, const ColumnHead& column, OrdinalSet& ordinals) {
   for_each_posting(entry, column.dictionary.size(),

@@ -57,6 +57,10 @@ EntrySelection judge_entries(ColumnReader& column, OrdinalRange range, TextCondi
   return selection;
 }
 
+/// The longest run of ASCII letters and digits, in lower case, unless it is too short to rule much out. A text that has
+/// it has it within one word, and so either in its template or in one variable.
+std::string telling_word_part(std::string_view piece);
+
 /// Adds the ordinals that an entry of the word index lists.
 void add_postings(std::string_view entry, const ColumnHead& column, OrdinalSet& ordinals);
 

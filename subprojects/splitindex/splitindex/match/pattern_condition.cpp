@@ -21,8 +21,7 @@ class FitsPattern final : public TextCondition {
     if (by_word_ && strings.word_index().size() > 0) {
       return select_words(strings);
     }
-    return judge_entries(strings, strings.dictionary().starting_with(start_of_template(pattern_.prefix())), *this,
-                         [&](std::string_view entry) { return pattern_.judge(entry); });
+    return select_templates(strings);
   }
 
   EntrySelection select_prose(ColumnReader& prose) override {
@@ -40,6 +39,23 @@ class FitsPattern final : public TextCondition {
                                                [&](std::string_view word) { return pattern_.matches_word(word); });
     if (is_stored_as_spelled(piece)) {
       selection.needles.emplace_back(piece);
+    }
+    return selection;
+  }
+
+  /// Where a template lacks a part of the pattern, the variables are searched for that part alone.
+  EntrySelection select_templates(ColumnReader& strings) {
+    const OrdinalRange range = strings.dictionary().starting_with(start_of_template(pattern_.prefix()));
+    EntrySelection selection =
+        judge_entries(strings, range, *this, [&](std::string_view entry) { return pattern_.judge(entry); });
+    if (const std::string part = telling_word_part(pattern_.required_piece()); is_stored_as_spelled(part)) {
+      for_each_entry_holding(strings.dictionary(), range, part, simd::Case::ignored, [&](auto ordinal, auto /*entry*/) {
+        if (selection.possible.has(ordinal)) {
+          selection.unread.add(ordinal);
+        }
+      });
+      selection.possible.remove(selection.unread);
+      selection.needles = {part};
     }
     return selection;
   }

@@ -1,26 +1,10 @@
 #include "splitindex/match/prose_search.hpp"
 
-#include <absl/strings/ascii.h>
-
 #include <algorithm>
 #include <set>
 #include <vector>
 
 namespace millrace::splitindex {
-namespace {
-
-/// The longest run of ASCII letters and digits, in lower case. In a text it lies within one word.
-std::string longest_word_part(std::string_view piece) {
-  std::string_view longest;
-  for (std::size_t start = 0; start < piece.size();) {
-    const std::size_t size = std::ranges::find_if_not(piece.substr(start), is_ascii_word_character) - &piece[start];
-    longest = size > longest.size() ? piece.substr(start, size) : longest;
-    start += size + 1;
-  }
-  return absl::AsciiStrToLower(std::string(longest));
-}
-
-}  // namespace
 
 OrdinalSet entries_with_rarest_words(ColumnReader& prose, std::span<const std::string> words) {
   constexpr std::size_t most_times_the_rarest =
@@ -59,10 +43,9 @@ OrdinalSet entries_with_word_holding(ColumnReader& prose, std::string_view piece
 }
 
 EntrySelection select_holding(ColumnReader& prose, std::string_view piece) {
-  constexpr std::size_t shortest_telling = 3;
   EntrySelection selection(prose);
-  const std::string part = longest_word_part(piece);
-  if (part.size() < shortest_telling) {
+  const std::string part = telling_word_part(piece);
+  if (part.empty()) {
     selection.unread = OrdinalSet::all(prose.dictionary().size());
     return selection;
   }

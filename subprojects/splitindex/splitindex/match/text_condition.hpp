@@ -34,8 +34,8 @@ struct EntrySelection {
 
   OrdinalSet certain;    ///< Every value with one of these entries matches.
   OrdinalSet possible;   ///< With one of these templates, it depends on the variables.
-  OrdinalSet unread;     ///< These entries of prose may match, and are read only once their rows are asked for.
-  CodedTest coded_test;  ///< If set, it stands in for the condition on the unread entries.
+  OrdinalSet unread;     ///< Values with these may match whatever their variables, and are read to tell.
+  CodedTest coded_test;  ///< If set, it stands in for the condition on unread entries of prose.
 
   // Each of these, unless it is empty, narrows down the possible values:
   std::vector<std::vector<std::uint64_t>> variable_hashes;  ///< A match has all the variables of one of these lists.

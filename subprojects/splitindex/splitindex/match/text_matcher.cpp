@@ -109,7 +109,9 @@ class StringMatcher final : public ColumnMatcher {
     const std::uint32_t first = ordinals_of(entry).first;
     for (std::size_t place = 0; place < indexes.size(); ++place) {
       constexpr std::size_t ahead = 6;
-      entries.prefetch(first + indexes[std::min(place + ahead, indexes.size() - 1)]);
+      if (coded_test_ && place + ahead < indexes.size()) {
+        entries.prefetch(first + indexes[place + ahead]);
+      }
       const auto try_value = [&, index = indexes[place]] {
         const bool passes =
             coded_test_ ? coded_test_(entries.at(first + index)) : condition_->matches(column_.text(entry, index));

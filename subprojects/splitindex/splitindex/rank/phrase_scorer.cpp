@@ -1,9 +1,11 @@
 #include <algorithm>
 #include <bit>
+#include <optional>
 #include <vector>
 
 #include "splitindex/codec/word_index.hpp"
 #include "splitindex/collect/selection.hpp"
+#include "splitindex/match/coded_phrase.hpp"
 #include "splitindex/match/dictionary_search.hpp"
 #include "splitindex/rank/scorer.hpp"
 #include "splitindex/text/phrase.hpp"
@@ -36,6 +38,10 @@ class Counter {
     if (column.type() != ColumnType::string || (may_vary && !head.filter.empty())) {
       return;
     }
+    if (head.is_prose()) {
+      prepare_prose(phrase);
+      return;
+    }
     by_entry_.resize(head.dictionary.size());
     is_complete_ = phrase.words.size() == 1 && !phrase.last_is_prefix && is_indexed(column, phrase.words.front());
     if (is_complete_) {
@@ -45,7 +51,7 @@ class Counter {
                        [&](std::uint32_t ordinal, std::uint32_t times) {
                          by_entry_[ordinal].frequency = static_cast<float>(times);
                        });
-    } else if (!head.is_prose() && head.dictionary.pages.size() <= most_pages_counted_ahead) {
+    } else if (head.dictionary.pages.size() <= most_pages_counted_ahead) {
       for (std::uint32_t ordinal = 0; ordinal < by_entry_.size(); ++ordinal) {
         by_entry_[ordinal] = count(column.entry_text(ordinal));
       }
@@ -63,7 +69,7 @@ class Counter {
     const std::span<const std::uint32_t> ordinals = picker.codes(values);
     for (std::uint32_t item = 0; item < values.size(); ++item) {
       const Counts counts =
-          by_entry_.empty() ? count(column_.text(values.entry, values.index_at(item))) : of_entry(ordinals[item]);
+          by_entry_.empty() ? of_value(values.entry, values.index_at(item)) : of_entry(ordinals[item]);
       Counts& sum = by_row[values.items.row_at(item)];
       sum = {sum.frequency + counts.frequency, sum.length + counts.length};
     }
@@ -72,8 +78,43 @@ class Counter {
  private:
   static constexpr std::size_t most_pages_counted_ahead = 8;
 
+  struct Posting {
+    std::uint32_t ordinal = 0;
+    std::uint32_t times = 0;
+  };
+
   [[nodiscard]] Counts count(std::string_view text) const {
     return {test_.frequency(text), column_.type() == ColumnType::string ? count_words(text) : 0};
+  }
+
+  void prepare_prose(const Phrase& phrase) {
+    if (phrase.words.size() > 1 && phrase.slop == 0) {
+      coded_phrase_.emplace(column_, phrase.words, phrase.last_is_prefix);
+    } else if (phrase.words.size() == 1 && !phrase.last_is_prefix) {
+      postings_.emplace();
+      for_each_posting(index_entry_of(column_, phrase.words.front()), column_.dictionary().size(),
+                       [&](std::uint32_t ordinal, std::uint32_t times) { postings_->push_back({ordinal, times}); });
+    }
+  }
+
+  Counts of_value(const BlockEntry& entry, std::uint32_t index) {
+    if (!coded_phrase_ && !postings_) {
+      return count(column_.text(entry, index));
+    }
+    const std::uint32_t ordinal = ordinals_of(entry).first + index;
+    const std::uint32_t times =
+        postings_ ? times_in(ordinal) : coded_phrase_->count_in(column_.dictionary().at(ordinal));
+    return {static_cast<float>(times), column_.block(entry).lengths[index]};
+  }
+
+  /// Most entries that are asked about are the one after the last.
+  std::uint32_t times_in(std::uint32_t ordinal) {
+    const std::span<const Posting> postings = *postings_;
+    if (next_posting_ >= postings.size() || postings[next_posting_].ordinal != ordinal) {
+      next_posting_ = std::ranges::lower_bound(postings, ordinal, {}, &Posting::ordinal) - postings.begin();
+    }
+    const bool has_word = next_posting_ < postings.size() && postings[next_posting_].ordinal == ordinal;
+    return has_word ? postings[next_posting_++].times : 0;
   }
 
   Counts of_entry(std::uint32_t ordinal) {
@@ -87,6 +128,11 @@ class Counter {
   const PhraseTest& test_;
   std::vector<Counts> by_entry_;  ///< Empty if the counts depend on more than the entry.
   bool is_complete_ = false;
+
+  // In prose, one of these spares spelling the values:
+  std::optional<CodedPhrase> coded_phrase_;
+  std::optional<std::vector<Posting>> postings_;
+  std::size_t next_posting_ = 0;
 };
 
 class PhraseScorer final : public Scorer {

@@ -8,7 +8,6 @@
 
 #include "base/checksum.hpp"
 #include "splitindex/codec/block.hpp"
-#include "splitindex/codec/word_index.hpp"
 #include "splitindex/text/tokens.hpp"
 #include "splitindex/text/words.hpp"
 #include "splitindex/writer/column_writer.hpp"
@@ -30,7 +29,9 @@ class ProseWriter final : public ColumnWriter {
     put_rows(pending.page, values.rows, values.rows_in_block, entry);
     variables_.add(values.texts, entry,
                    [&](std::string_view line_template, bool /*repeats*/) { add_entry(line_template, pending); });
-    index_block();
+    const std::vector<std::uint32_t> lengths = index_block();
+    put_packed(pending.page, lengths);
+    entry.word_count = std::ranges::fold_left(lengths, std::uint64_t{0}, std::plus());
     place(entry);
   }
 
@@ -40,14 +41,10 @@ class ProseWriter final : public ColumnWriter {
     if (sources_.empty() || sources_.back() != &source) {
       sources_.push_back(&source);
       ordinals_.emplace_back(source.dictionary().size(), no_ordinal);
-      source_lengths_ = read_lengths(source.word_index().at(0), source.dictionary().size());
       head_.vocabulary.distinct_templates.merge(source.head().vocabulary.distinct_templates);
     }
     pending_.push_back({std::string(source.loader().read(stored.page)), {}, {}, &stored, sources_.size() - 1});
-    for (Key ordinal = stored.least; ordinal <= stored.greatest; ++ordinal) {
-      ordinals_.back()[ordinal] = static_cast<std::uint32_t>(lengths_.size());
-      lengths_.push_back(source_lengths_[ordinal]);
-    }
+    std::ranges::iota(std::span(ordinals_.back()).subspan(stored.least, stored.value_count), entry_count_);
     place(head_.blocks.emplace_back(variables_.copy(block, source, stored)));
   }
 
@@ -114,12 +111,14 @@ class ProseWriter final : public ColumnWriter {
     loose_.counts.resize(words_of_tokens_.size());
   }
 
-  void index_block() {
+  /// Gives the length of each entry, in words.
+  std::vector<std::uint32_t> index_block() {
     note_new_tokens();
+    std::vector<std::uint32_t> lengths;
     std::uint32_t length = 0;
     for (const std::uint32_t token : block_tokens_) {
       if (token == end_of_entry) {
-        lengths_.push_back(std::exchange(length, 0));
+        lengths.push_back(std::exchange(length, 0));
         index_.end_entry();
         continue;
       }
@@ -127,17 +126,17 @@ class ProseWriter final : public ColumnWriter {
       const std::uint32_t word = words_of_tokens_[token];
       length += word != no_word ? 1 : 0;
       if (word < slot_word) {
-        index_.add(word, static_cast<std::uint32_t>(lengths_.size()));
+        index_.add(word, entry_count_ + static_cast<std::uint32_t>(lengths.size()));
       }
     }
     block_tokens_.clear();
+    return lengths;
   }
 
-  /// Notes that the block's entries are the last that were added.
-  void place(BlockEntry& entry) const {
-    entry.greatest = std::ssize(lengths_) - 1;
-    entry.least = entry.greatest + 1 - entry.value_count;
-    entry.word_count = std::accumulate(lengths_.begin() + entry.least, lengths_.end(), std::uint64_t{0});
+  /// Gives the block the next ordinals.
+  void place(BlockEntry& entry) {
+    entry.least = std::exchange(entry_count_, entry_count_ + entry.value_count);
+    entry.greatest = entry_count_ - 1;
   }
 
   void write_dictionary(std::span<const Renumbering> new_codes) {
@@ -174,14 +173,14 @@ class ProseWriter final : public ColumnWriter {
     for (std::size_t source = 0; source < sources_.size(); ++source) {
       stored.push_back({&sources_[source]->word_index(), ordinals_[source], new_codes[source]});
     }
-    head_.word_index = merge_word_indexes(stored, index_, lengths_, sink_);
+    head_.word_index = merge_word_indexes(stored, index_, {}, sink_);
   }
 
   PageSink& sink_;
   ColumnHead head_;
   VariableWriter variables_;
-  std::vector<Pending> pending_;        ///< One for each of the head's blocks.
-  std::vector<std::uint32_t> lengths_;  ///< Of each entry, in words.
+  std::vector<Pending> pending_;  ///< One for each of the head's blocks.
+  std::uint32_t entry_count_ = 0;
 
   TokenCutter cutter_;
   TokenTally loose_;
@@ -191,8 +190,7 @@ class ProseWriter final : public ColumnWriter {
   std::vector<std::uint32_t> block_tokens_;
 
   std::vector<ColumnReader*> sources_;
-  std::vector<Renumbering> ordinals_;          ///< For each source.
-  std::vector<std::uint32_t> source_lengths_;  ///< Of the last one's entries.
+  std::vector<Renumbering> ordinals_;  ///< For each source.
 };
 
 }  // namespace

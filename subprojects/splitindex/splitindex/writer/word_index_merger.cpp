@@ -22,13 +22,11 @@ bool are_consecutive(std::span<const std::uint32_t> ordinals) {
 /// Gathers what the indexes have of one word.
 class WordMerge {
  public:
-  explicit WordMerge(std::uint32_t dictionary_size) : dictionary_size_(dictionary_size) {}
-
   /// `source` is null if the entry has the new numbers already.
   void add(std::string_view entry, const StoredWordIndex* source) {
     if (source == nullptr) {
       for_each_code(entry, max_tokens, [&](std::uint32_t code) { codes_.push_back(code); });
-      add_postings(entry, dictionary_size_, [](std::uint32_t ordinal) { return ordinal; });
+      add_postings(entry, no_ordinal, [](std::uint32_t ordinal) { return ordinal; });
       return;
     }
     for_each_code(entry, source->codes.size(), [&](std::uint32_t code) { codes_.push_back(source->codes[code]); });
@@ -95,7 +93,6 @@ class WordMerge {
     }
   }
 
-  std::uint32_t dictionary_size_;
   hwy::Sorter sorter_;
   std::vector<std::uint32_t> codes_;
   std::vector<Posting> postings_;
@@ -122,7 +119,7 @@ DictionaryHead merge_word_indexes(std::span<const StoredWordIndex> stored, WordI
     lists.push_back(list_of(*source.index));
   }
   lists.push_back(loose);
-  WordMerge merge(static_cast<std::uint32_t>(lengths.size()));
+  WordMerge merge;
   std::string word;
   merge_lists(lists, [&](std::string_view entry, std::uint32_t source, std::uint32_t /*position*/) {
     if (word_of(entry) != word) {

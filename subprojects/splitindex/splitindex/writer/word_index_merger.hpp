@@ -19,7 +19,7 @@ struct StoredWordIndex {
   std::span<const std::uint32_t> codes;     ///< In prose, the same for tokens, in any order.
 };
 
-/// Joins stored word indexes with that of the entries that none of them covers. `lengths` are of all the new entries.
+/// Joins stored word indexes with that of the entries that none of them covers. `lengths` are for the empty word.
 DictionaryHead merge_word_indexes(std::span<const StoredWordIndex> stored, WordIndexBuilder& rest,
                                   std::span<const std::uint32_t> lengths, PageSink& sink);
 
