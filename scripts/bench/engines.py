@@ -282,13 +282,13 @@ class VictoriaLogs(Engine):
         return [self.program, f"-storageDataPath={self.data}", listen, "-retentionPeriod=100y"]
 
     def refresh(self) -> None:
-        self.call("GET", "/internal/force_flush")
+        self.call("POST", "/internal/force_flush")
 
     def flush(self) -> None:
         time.sleep(6)  # it writes to disk on a five-second timer
 
     def compact(self) -> None:
-        self.call("GET", "/internal/force_merge")
+        self.call("POST", "/internal/force_merge")
 
     def request(self, query: Query) -> tuple[str, bytes, str]:
         bucket = f"_time:{BUCKET_MINUTES}m"

@@ -102,6 +102,7 @@ def post_bulks(engine: Engine, bulks: Iterable[bytes]) -> None:
                 break
             except Busy:
                 time.sleep(0.1)
+                connection = Connection(engine.port)  # a refusal before the body is read ends the connection
 
 
 def load(engine: Engine, corpus: Corpus) -> list[float]:

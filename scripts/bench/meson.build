@@ -1,2 +1,4 @@
 # This folder stays off the include path, where `compare` would hide the standard header.
-executable('split_reads', 'split_reads.cpp', dependencies: splitindex, implicit_include_directories: false)
+foreach name : ['machine_limits', 'split_reads']
+  executable(name, name + '.cpp', dependencies: [splitindex, dependency('simdjson')], implicit_include_directories: false)
+endforeach

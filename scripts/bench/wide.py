@@ -122,11 +122,11 @@ def tasks(engine: Engine, corpus: Corpus, roles: Roles) -> Figures:
             {"query": {"match": {"message": word}}, "highlight": {"fields": {"message": {}}}, **latest}, None
         ),
         "page 200 of 50, ms": lambda turn, _: ask(
-            {"from": 9_950 - turn, **latest}, f"* | sort by (_time desc) offset {9_950 - turn} limit {HITS}"
+            latest | {"from": 9_950 - turn}, f"* | sort by (_time desc) offset {9_950 - turn} limit {HITS}"
         ),
         "field capabilities, ms": lambda *_: milliseconds(partial(connection.call, "GET", fields)),
     }
-    figures = {
+    figures: Figures = {
         label: statistics.median([work(turn, word) for turn, word in enumerate(roles.words)])
         for label, work in each.items()
     }
@@ -164,7 +164,7 @@ def writes(engine: Engine, corpus: Corpus) -> Figures:
         post_bulks(engine, until_deadline())
         return sum(sent)
 
-    figures = {}
+    figures: Figures = {}
     for size in (1, 100, 10_000):
         bulks = [b"".join(lines[first : first + 2 * size]) for first in range(0, len(lines), 2 * size)]
         for clients in (1, 64):
@@ -174,5 +174,5 @@ def writes(engine: Engine, corpus: Corpus) -> Figures:
                 documents = sum(pool.map(partial(write, deadline=began + WRITING_SECONDS), shares))
             label = f"bulks of {size:,} from {clients}, µs each"
             figures[label] = (time.perf_counter() - began) / documents * 1e6
-            settle(engine)
+            engine.refresh()
     return figures

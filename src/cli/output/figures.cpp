@@ -20,7 +20,8 @@ std::string spell_bytes(std::uint64_t bytes) {
   constexpr std::array units{"B", "kB", "MB", "GB", "TB", "PB", "EB"};
   auto size = static_cast<double>(bytes);
   std::size_t unit = 0;
-  for (; size >= 999.95; size /= 1'000) {
+  while (size >= 999.95) {
+    size /= 1'000;
     ++unit;
   }
   return fmt::format("{:.{}f} {}", size, unit == 0 ? 0 : 1, units.at(unit));

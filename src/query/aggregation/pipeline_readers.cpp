@@ -20,7 +20,7 @@ struct PipelineDraft {
   Options options;
   Pipeline pipeline;
 
-  Result<std::string> take_path() { return as_text(as_first(*TRY(options.require("buckets_path")))); }
+  Result<std::string> take_path() { return as_text(*as_first(TRY(options.require("buckets_path")))); }
 
   Result<> take_input() {
     pipeline.inputs.push_back(TRY(resolve_path(level, TRY(take_path()))));
@@ -35,8 +35,8 @@ struct PipelineDraft {
     return length;
   }
 
-  static const Json& as_first(const Json& list) {
-    return list.is_array() && list.children.size() == 1 ? list.children[0] : list;
+  static const Json* as_first(const Json* list) {
+    return list->is_array() && list->children.size() == 1 ? list->children.data() : list;
   }
 };
 
