@@ -279,7 +279,8 @@ class VictoriaLogs(Engine):
         fields = {"_time_field": "@timestamp", "_msg_field": "message", "_stream_fields": ",".join(self.stream_fields)}
         self.bulk_target = "/insert/elasticsearch/_bulk?" + urlencode(fields)
         listen = f"-httpListenAddr=127.0.0.1:{self.port}"
-        return [self.program, f"-storageDataPath={self.data}", listen, "-retentionPeriod=100y"]
+        patient = ["-retentionPeriod=100y", "-search.maxQueueDuration=10m", "-search.maxQueryDuration=10m"]
+        return [self.program, f"-storageDataPath={self.data}", listen, *patient]
 
     def refresh(self) -> None:
         self.call("POST", "/internal/force_flush")
