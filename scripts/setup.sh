@@ -106,7 +106,7 @@ build_sanitized() {
   install_missing clang-22 libclang-rt-22-dev llvm-22
   if [[ ! -f $tree/build.ninja ]]; then
     CXX="ccache clang++-22" CXX_LD=mold meson setup "$tree" "$root" \
-      -Db_sanitize="$sanitizers" -Db_lundef=false -Doptimization=0 -Ddebug=false -Dcpp_args="$flags" \
+      -Db_sanitize="$sanitizers" -Db_lundef=false -Db_ndebug=false -Doptimization=0 -Ddebug=false -Dcpp_args="$flags" \
       -Dcpp_link_args="$(use_gcc_library) -L$(dirname "$(gcc_file libstdc++.so)")"
   fi
   ninja -C "$tree" -j "${JOBS:-$(nproc)}" "$@"
