@@ -35,7 +35,7 @@ void parse(const simdjson::padded_string& lines) {
   simdjson::dom::parser parser;
   report("parsing JSON", lines.size(), [&] {
     std::uint64_t members = 0;
-    for (const simdjson::dom::element document : parser.parse_many(lines).value()) {
+    for (const auto& document : parser.parse_many(lines).value()) {
       members += document.get_object().size();
     }
     return members;

@@ -8,9 +8,11 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
+#include <functional>
 #include <utility>
 
 #include "api/utf8.hpp"
+#include "splitindex/text/json_string.hpp"
 
 namespace millrace::api {
 namespace {
@@ -24,8 +26,9 @@ struct StringStream {
   std::string text;
 };
 
+/// It has no early exit, so the compiler turns it into vector instructions.
 bool is_ascii(std::string_view text) {
-  return std::ranges::none_of(text, [](char byte) { return (byte & 0x80) != 0; });
+  return std::ranges::fold_left(text, std::uint8_t{0}, std::bit_or<std::uint8_t>()) < 0x80;
 }
 
 /// RapidJSON's own puts quotes around a number that it is given as text.
@@ -40,6 +43,12 @@ struct Indenter : rapidjson::PrettyWriter<StringStream> {
 }  // namespace
 
 struct JsonWriter::Output {
+  /// The writer places the comma or colon before a value, but would copy the value itself a byte at a time.
+  std::string& start(rapidjson::Type type) {
+    writer.RawValue("", 0, type);
+    return stream.text;
+  }
+
   StringStream stream;
   rapidjson::Writer<StringStream> writer{stream};
 };
@@ -58,10 +67,8 @@ void JsonWriter::null() {
 }
 
 void JsonWriter::value(std::string_view text) {
-  const auto write = [this](std::string_view valid) {
-    output_->writer.String(valid.empty() ? "" : valid.data(), valid.size());
-  };
-  is_ascii(text) ? write(text) : write(as_utf8(text));
+  std::string& out = output_->start(rapidjson::kStringType);
+  is_ascii(text) ? splitindex::append_json_string(out, text) : splitindex::append_json_string(out, as_utf8(text));
 }
 
 void JsonWriter::value(bool flag) {
@@ -92,9 +99,12 @@ void JsonWriter::value(const query::Json& json) {
 }
 
 void JsonWriter::raw(std::string_view json) {
-  // The writer places the comma, but would copy the value a byte at a time.
-  output_->writer.RawValue("", 0, rapidjson::kObjectType);
-  output_->stream.text.append(json);
+  output_->start(rapidjson::kObjectType).append(json);
+}
+
+void JsonWriter::make_room(std::size_t bytes) {
+  std::string& text = output_->stream.text;
+  text.reserve(text.size() + bytes);
 }
 
 void JsonWriter::open(char bracket) {

@@ -37,6 +37,9 @@ class JsonWriter {
   /// A value that is JSON already.
   void raw(std::string_view json);
 
+  /// Spares the copies that growing by this much would make.
+  void make_room(std::size_t bytes);
+
   template <class T>
   void member(std::string_view name, const T& content) {
     key(name).value(content);

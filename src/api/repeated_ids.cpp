@@ -50,8 +50,11 @@ void find_ids(const Services& services, const NamedIndex& index, std::vector<std
     services.search.search({{{index.name, true, recent}}, spec}, done);
   };
   services.ingest.refresh(index.name, [&services, name = index.name, search](const Result<>& refreshed) {
-    refreshed ? services.search.search({{{name}}, search::search_for_nothing()}, search)
-              : search(fail(refreshed.error()));
+    if (!refreshed) {
+      search(fail(refreshed.error()));
+      return;
+    }
+    services.search.search({{{name}}, search::search_for_nothing()}, search);
   });
 }
 

@@ -5,12 +5,12 @@
 #include <bit>
 
 #include "otlp/logs.hpp"
-#include "query/json_text.hpp"
+#include "splitindex/text/json_string.hpp"
 
 namespace millrace::otlp {
 namespace {
 
-using query::append_json_string;
+using splitindex::append_json_string;
 
 enum WireType : std::uint8_t { varint = 0, fixed64 = 1, delimited = 2, fixed32 = 5 };
 

@@ -2,7 +2,7 @@
 #include <google/protobuf/unknown_field_set.h>
 
 #include "otlp/logs.hpp"
-#include "query/json_text.hpp"
+#include "splitindex/text/json_string.hpp"
 
 namespace millrace::otlp {
 namespace {
@@ -40,7 +40,7 @@ std::string json_response(std::uint64_t rejected, const std::string& reason) {
     return "{}";
   }
   std::string json = fmt::format(R"({{"partialSuccess":{{"rejectedLogRecords":"{}","errorMessage":)", rejected);
-  query::append_json_string(json, reason);
+  splitindex::append_json_string(json, reason);
   return json + "}}";
 }
 

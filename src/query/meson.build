@@ -25,7 +25,6 @@ query = declare_dependency(
     'elastic/sort.cpp',
     'elastic/text_queries.cpp',
     'json.cpp',
-    'json_text.cpp',
     'language/query_string.cpp',
     'language/regexp.cpp',
     'language/simple_query_string.cpp',

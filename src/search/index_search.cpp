@@ -1,12 +1,10 @@
 #include "search/index_search.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <utility>
 
 #include "base/catching.hpp"
-#include "base/join.hpp"
-#include "search/task_driver.hpp"
+#include "search/slices.hpp"
 
 namespace millrace::search {
 
@@ -156,7 +154,7 @@ void IndexSearch::open(Candidate candidate, const Callback<SplitFindings>& done)
     return;
   }
   if (candidate.fresh != nullptr) {
-    search_slices({candidate.fresh->split}, spec_, terms_.reads, done);
+    search_split({candidate.fresh->split}, spec_, terms_.reads, done);
     return;
   }
   const Result<SpecPointer> spec = without_deleted(spec_, *snapshot_, candidate.published->id);
@@ -166,52 +164,17 @@ void IndexSearch::open(Candidate candidate, const Callback<SplitFindings>& done)
   }
   // `done` keeps this object alive.
   auto search = [this, spec, done](const Result<OpenSplit>& split, const ReadMeter& reads) {
-    split ? search_slices(*split, *spec, reads, done) : done(fail(split.error()));
+    split ? search_split(*split, *spec, reads, done) : done(fail(split.error()));
   };
   resources_.splits.open(*candidate.published, resources_.pool, terms_.reads, std::move(search));
 }
 
-void IndexSearch::search_slices(const OpenSplit& split, const SpecPointer& spec, const ReadMeter& reads,
-                                Callback<SplitFindings> done) {
-  const std::uint32_t count = splitindex::slice_count(*split.split, *spec, resources_.threads);
-  const Join<LeafResult> slices(count, [split, done = std::move(done)](std::vector<Result<LeafResult>> outcomes) {
-    done(all_values(std::move(outcomes)).transform([&](std::vector<LeafResult> all) {
-      return SplitFindings{split, std::move(all)};
-    }));
-  });
-  const auto search = [this, split, spec, reads](splitindex::Slice slice, Callback<LeafResult> searched) {
-    const auto task = std::make_shared<splitindex::LeafSearch>(split.split, spec, std::move(slice));
-    drive(task, split.object, resources_.pool, terms_.stop, reads,
-          [task, searched = std::move(searched)](Result<> outcome) {
-            searched(std::move(outcome).transform([&] { return task->take_result(); }));
-          });
+void IndexSearch::search_split(const OpenSplit& split, const SpecPointer& spec, const ReadMeter& reads,
+                               Callback<SplitFindings> done) {
+  auto finish = [split, done = std::move(done)](Result<std::vector<LeafResult>> slices) {
+    done(slices.transform([&](std::vector<LeafResult>& all) { return SplitFindings{split, std::move(all)}; }));
   };
-  if (count == 1) {
-    search({}, slices.place(0));
-    return;
-  }
-
-  // A slice goes to whichever thread is first free, so none waits for a helper that is slow to come.
-  struct Sharing {
-    bool has_begun = false;
-    std::atomic<std::uint32_t> next = 1;
-  };
-  const auto sharing = std::make_shared<Sharing>();
-  const auto take_the_rest = [search, slices, count, sharing] {
-    for (std::uint32_t index = 0; (index = sharing->next++) < count;) {
-      sharing->has_begun ? search({index, count}, slices.place(index)) : slices.place(index)(LeafResult{});
-    }
-  };
-  const auto call_for_others = [&pool = resources_.pool, take_the_rest, count, sharing] {
-    sharing->has_begun = true;
-    for (std::uint32_t helper = 1; helper < count; ++helper) {
-      pool.post(take_the_rest);
-    }
-  };
-  search({0, count, call_for_others}, [take_the_rest, first = slices.place(0)](Result<LeafResult> outcome) {
-    take_the_rest();
-    first(std::move(outcome));
-  });
+  search_in_slices(split, spec, resources_.pool, resources_.threads, terms_.stop, reads, std::move(finish));
 }
 
 void IndexSearch::record(std::size_t place, Result<SplitFindings> outcome, const Completion<>& done) {

@@ -99,8 +99,8 @@ class IndexSearch : public std::enable_shared_from_this<IndexSearch> {
   void send(const Errand& errand, const Callback<SplitFindings>& done);
   Result<SplitFindings> take_report(const std::shared_ptr<Part>& part, PartReport report) const;
   void open(Candidate candidate, const Callback<SplitFindings>& done);
-  void search_slices(const OpenSplit& split, const SpecPointer& spec, const ReadMeter& reads,
-                     Callback<SplitFindings> done);
+  void search_split(const OpenSplit& split, const SpecPointer& spec, const ReadMeter& reads,
+                    Callback<SplitFindings> done);
   void record(std::size_t place, Result<SplitFindings> outcome, const Completion<>& done);
 
   LeafResources& resources_;

@@ -7,6 +7,7 @@ search = declare_dependency(
     'merge.cpp',
     'permits.cpp',
     'read_meter.cpp',
+    'slices.cpp',
     'split_cache.cpp',
     'survey.cpp',
     'targets.cpp',

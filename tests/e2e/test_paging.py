@@ -56,6 +56,17 @@ def test_search_after_loses_and_repeats_nothing(pages, field, order):
     assert page_through(pages, "/_search", {**body, "pit": point}) == numbers(pages.hits("pages-*", size=COUNT, **body))
 
 
+@pytest.mark.parametrize("sort", [["scattered"], ["tied", "scattered"], ["tied"]], ids=str)
+def test_the_largest_and_deepest_pages_are_in_order(node, sort):
+    documents = [{"n": n, "scattered": n * 7_919 % 40_009, "tied": n % 7} for n in range(40_000)]
+    node.ingest("logs", documents)
+    node.post("/logs/_flush")
+    expected = sorted(documents, key=lambda document: [document[key] for key in sort])
+
+    assert node.sources("logs", size=10_000, sort=sort) == expected[:10_000]
+    assert node.sources("logs", size=50, sort=sort, **{"from": 950}) == expected[950:1_000]
+
+
 def test_doc_is_the_order_of_arrival(pages):
     assert numbers(pages.hits("pages-0", size=5, sort={"_doc": "desc"})) == [19, 18, 17, 16, 11]
     assert pages.post("/api/v1/pages-0/search", {"query": "*", "max_hits": 1})["hits"] == [document(19)]

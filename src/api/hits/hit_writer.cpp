@@ -48,6 +48,12 @@ Result<> HitWriter::write_list(JsonWriter& json, std::span<const search::Target>
     return key && one.hit.sort_values[*key] < other.hit.sort_values[*key];
   });
   write_score(json.key("max_score"), best == hits.end() ? nullptr : &best->hit);
+  if (view_.source && view_.source->includes.empty()) {
+    constexpr std::size_t usual_envelope = 192;
+    json.make_room(std::ranges::fold_left(hits, 0UZ, [](std::size_t bytes, const search::FoundHit& found) {
+      return bytes + usual_envelope + found.document.source.size();
+    }));
+  }
   return json.key("hits").array([&]() -> Result<> {
     for (const search::FoundHit& found : hits) {
       TRY(json.object([&] { return write(json, targets[found.target], found); }));

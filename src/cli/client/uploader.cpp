@@ -8,7 +8,7 @@
 #include "config/units.hpp"
 #include "ingest/recent_ids.hpp"
 #include "metastore/layout.hpp"
-#include "query/json_text.hpp"
+#include "splitindex/text/json_string.hpp"
 
 namespace millrace::cli {
 namespace {
@@ -57,7 +57,7 @@ Result<> Uploader::add(Place place, std::string_view json, std::string_view id) 
   std::string& body = open_.request->body;
   if (settings_.with_ids) {
     body.append(R"({"create":{"_id":)");
-    query::append_json_string(body, id.empty() ? fmt::format("{}-{}", id_prefix_, made_ids_++) : id);
+    splitindex::append_json_string(body, id.empty() ? fmt::format("{}-{}", id_prefix_, made_ids_++) : id);
     body.append("}}\n");
   }
   body.append(json).push_back('\n');

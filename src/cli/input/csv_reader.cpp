@@ -8,9 +8,9 @@
 #include "cli/input/csv_rows.hpp"
 #include "cli/input/readers.hpp"
 #include "cli/output/figures.hpp"
-#include "query/json_text.hpp"
 #include "sources/chunk.hpp"
 #include "splitindex/document/number_text.hpp"
+#include "splitindex/text/json_string.hpp"
 
 namespace millrace::cli {
 namespace {
@@ -128,7 +128,7 @@ class CsvReader {
       while (!taken.insert(name).second) {
         name += fmt::format("_{}", number);
       }
-      query::append_json_string(keys_.emplace_back(), name);
+      splitindex::append_json_string(keys_.emplace_back(), name);
       keys_.back().push_back(':');
       names_.push_back(std::move(name));
       kinds_.emplace_back();
@@ -211,7 +211,7 @@ class CsvReader {
       json_.append(cell.size() == 4 ? "true" : "false");
     } else {
       kinds.has_text = true;
-      query::append_json_string(json_, cell);
+      splitindex::append_json_string(json_, cell);
       if (separator_ != ',' && !has_noted_comma_ && has_decimal_comma(cell)) {
         has_noted_comma_ = true;
         reading_.note(fmt::format("[{}] is stored as text; if it is a number, give --decimal-comma", cell));

@@ -1,6 +1,6 @@
 #include "cli/input/readers.hpp"
 #include "cli/output/figures.hpp"
-#include "query/json_text.hpp"
+#include "splitindex/text/json_string.hpp"
 
 namespace millrace::cli {
 
@@ -29,7 +29,7 @@ Result<> read_text_documents(Reading& reading) {
       }
       json.append(R"("@timestamp":")").append(spell_time(last_time ? *last_time : SystemClock().now())).append("\",");
     }
-    query::append_json_string(json.append(R"("message":)"), line->text);
+    splitindex::append_json_string(json.append(R"("message":)"), line->text);
     TRY(reading.add(json.append("}")));
   }
 }

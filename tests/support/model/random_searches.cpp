@@ -144,7 +144,7 @@ SearchSpec random_search(Dice& dice, std::span<const Document> documents) {
   SearchSpec spec;
   spec.query = dice.one_in(8) ? Query{MatchAll{}} : random_query(dice, documents);
   spec.count = !dice.one_in(4);
-  spec.hit_count = dice.one_of({0, 1, 10, 10, 100});
+  spec.hit_count = dice.one_of({0, 1, 10, 10, 100, 300});
   spec.sort = random_sort(dice);
   if (dice.one_in(3)) {
     spec.after.emplace();

@@ -102,14 +102,6 @@ std::size_t Block::memory_bytes() const {
   return bytes;
 }
 
-std::pair<std::uint32_t, std::uint32_t> Block::values_of(Row row) const {
-  if (rows.empty()) {
-    return {row, row + 1};
-  }
-  const auto found = std::ranges::equal_range(rows, row);
-  return {found.begin() - rows.begin(), found.end() - rows.begin()};
-}
-
 void Block::append_spelling(ColumnType type, std::uint32_t index, std::string& out) const {
   const auto exception = std::ranges::lower_bound(exceptions, index, {}, [](const auto& each) { return each.first; });
   if (exception != exceptions.end() && exception->first == index) {

@@ -14,6 +14,7 @@
 //     styles      a packed array: the zeros that pad a number's fraction, or the style of a date
 //     exceptions  a blob with the index and the spelling of each value that the above would spell wrongly
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -43,7 +44,13 @@ struct Block {
 
   [[nodiscard]] Row row_of(std::uint32_t index) const { return rows.empty() ? static_cast<Row>(index) : rows[index]; }
   /// The indexes of a row's values, from the first to one past the last.
-  [[nodiscard]] std::pair<std::uint32_t, std::uint32_t> values_of(Row row) const;
+  [[nodiscard]] std::pair<std::uint32_t, std::uint32_t> values_of(Row row) const {
+    if (rows.empty()) {
+      return {row, row + 1};
+    }
+    const auto found = std::ranges::equal_range(rows, row);
+    return {found.begin() - rows.begin(), found.end() - rows.begin()};
+  }
 
   /// Whether the codes are whole offsets.
   [[nodiscard]] bool is_narrow() const { return high.is_all_zero(); }

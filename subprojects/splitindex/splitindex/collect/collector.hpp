@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <stdexcept>
 #include <vector>
 
 #include "splitindex/collect/selection.hpp"
@@ -27,7 +28,9 @@ class Collector {
   /// The selection is not empty. A block may come several times, but no row twice with one owner.
   virtual void collect(const Selection& selection) = 0;
   /// For an aggregation that has a `counted_column`, in place of all selections: how many matches have each entry.
-  virtual void collect_counts(std::span<const std::uint32_t> /*counts*/) {}
+  virtual void collect_counts(std::span<const std::uint32_t> /*counts*/) {
+    throw std::logic_error("the aggregation cannot go by counts");
+  }
   virtual std::shared_ptr<const Partial> finish() = 0;
 };
 

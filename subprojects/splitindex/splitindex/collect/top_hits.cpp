@@ -10,7 +10,7 @@ namespace {
 struct TopHitsPartial final : Partial {
   struct Share {
     std::uint64_t match_count = 0;
-    HitHeap heap;
+    std::vector<Hit> hits;  ///< In order.
   };
 
   std::vector<Share> by_owner;
@@ -25,12 +25,12 @@ class TopHitsCollector final : public Collector {
   void collect(const Selection& selection) override {
     std::vector<TopHitsPartial::Share>& shares = partial_->by_owner;
     shares.resize(selection.owner_count);
+    lists_.resize(selection.owner_count);
     const auto promise = ranker_.promise_of(selection.block);
     if (selection.owners.each == nullptr) {
-      TopHitsPartial::Share& share = shares[selection.owners.all];
-      share.match_count += selection.size;
-      if (ranker_.can_improve(share.heap, promise)) {
-        offer(selection, share.heap);
+      shares[selection.owners.all].match_count += selection.size;
+      if (Shortlist& list = lists_[selection.owners.all]; ranker_.can_improve(list, promise)) {
+        offer(selection, list);
       }
       return;
     }
@@ -46,18 +46,23 @@ class TopHitsCollector final : public Collector {
     }
     for (const std::uint32_t owner : owners_) {
       const std::vector<std::uint32_t> rows = std::exchange(rows_[owner], {});
-      if (ranker_.can_improve(shares[owner].heap, promise)) {
-        offer({selection.block, static_cast<std::uint32_t>(rows.size()), rows.data(), {}}, shares[owner].heap);
+      if (ranker_.can_improve(lists_[owner], promise)) {
+        offer({selection.block, static_cast<std::uint32_t>(rows.size()), rows.data(), {}}, lists_[owner]);
       }
     }
   }
 
-  std::shared_ptr<const Partial> finish() override { return std::move(partial_); }
+  std::shared_ptr<const Partial> finish() override {
+    for (std::size_t owner = 0; owner < lists_.size(); ++owner) {
+      partial_->by_owner[owner].hits = ranker_.finish(std::move(lists_[owner]));
+    }
+    return std::move(partial_);
+  }
 
  private:
   /// Goes on past a missing page, so that one round finds those of all owners.
-  void offer(const Selection& selection, HitHeap& heap) {
-    if (!loader_.carry_on([&] { ranker_.offer(selection, heap); })) {
+  void offer(const Selection& selection, Shortlist& list) {
+    if (!loader_.carry_on([&] { ranker_.offer(selection, list); })) {
       ranker_.wish(selection.block);
     }
   }
@@ -65,6 +70,7 @@ class TopHitsCollector final : public Collector {
   HitRanker ranker_;
   PageLoader& loader_;
   std::shared_ptr<TopHitsPartial> partial_ = std::make_shared<TopHitsPartial>();
+  std::vector<Shortlist> lists_;                  ///< By owner.
   std::vector<std::vector<std::uint32_t>> rows_;  ///< Of the block at hand, by owner.
   std::vector<std::uint32_t> owners_;             ///< Those that have any.
 };
@@ -93,7 +99,7 @@ std::shared_ptr<const Partial> restore_hits(Excerpt&& excerpt) {
     partial->by_owner.push_back({count, {}});
   }
   for (std::size_t place = 0; place < excerpt.hits.size(); ++place) {
-    partial->by_owner.at(excerpt.owners.at(place)).heap.entries.push_back({0, std::move(excerpt.hits[place])});
+    partial->by_owner.at(excerpt.owners.at(place)).hits.push_back(std::move(excerpt.hits[place]));
   }
   return partial;
 }
@@ -106,13 +112,11 @@ CollectorPointer make_collector(const TopHitsAggregation& kind, const CollectorS
 
 TopHits reduce(const TopHitsAggregation& kind, const Reduction& reduction) {
   TopHits result;
-  std::vector<HitPlace> hits;
+  std::vector<LeafHits> hits;
   for (const Part& part : reduction.parts) {
     if (const auto& shares = part.as<TopHitsPartial>().by_owner; part.owner < shares.size()) {
       result.match_count += shares[part.owner].match_count;
-      for (const HitHeap::Entry& entry : shares[part.owner].heap.entries) {
-        hits.push_back({part.index, part.leaf, &entry.hit});
-      }
+      hits.push_back({part.index, part.leaf, shares[part.owner].hits});
     }
   }
   result.hits = first_hits(std::move(hits), kind.sort, kind.count);

@@ -3,6 +3,7 @@
 #include "base/bytes.hpp"
 #include "splitindex/document/batch_contents.hpp"
 #include "splitindex/document/shape.hpp"
+#include "splitindex/text/json_string.hpp"
 
 namespace millrace::splitindex {
 
@@ -17,7 +18,7 @@ Field& BatchColumns::child(Field& parent, std::string_view key) {
   field.number = static_cast<std::uint32_t>(fields_.size() - 1);
   field.path = parent.number == 0 ? names_.keep(key) : names_.keep(fmt::format("{}.{}", parent.path, key));
   field.key = field.path.substr(field.path.size() - key.size());
-  append_json_string(key, field.quoted_key);
+  append_json_string(field.quoted_key, key);
   field.quoted_key.erase(0, 1);
   field.rule = rules_ != nullptr ? rules_->rule_of(field.path) : nullptr;
   children_.emplace(std::pair(parent.number, field.key), &field);

@@ -1,46 +1,17 @@
 #include "splitindex/document/shape.hpp"
 
-#include <absl/strings/str_cat.h>
-
 #include <algorithm>
 #include <utility>
 
 #include "base/bytes.hpp"
 #include "splitindex/failure.hpp"
-#include "splitindex/simd/find.hpp"
+#include "splitindex/text/json_string.hpp"
 
 namespace millrace::splitindex {
-namespace {
-
-void append_escape(char character, std::string& out) {
-  constexpr std::string_view named = "\"\\\n\r\t";
-  if (const std::size_t index = named.find(character); index != std::string_view::npos) {
-    out.push_back('\\');
-    out.push_back("\"\\nrt"[index]);
-  } else {
-    out.append("\\u").append(absl::StrCat(absl::Hex(character, absl::kZeroPad4)));
-  }
-}
-
-}  // namespace
-
-void append_json_string(std::string_view text, std::string& out) {
-  out.push_back('"');
-  while (true) {
-    const std::size_t plain = simd::plain_json_bytes(text);
-    out.append(text.substr(0, plain));
-    if (plain == text.size()) {
-      break;
-    }
-    append_escape(text[plain], out);
-    text.remove_prefix(plain + 1);
-  }
-  out.push_back('"');
-}
 
 Recipe recipe_of(std::string_view shape) {
   Recipe recipe;
-  std::string& text = recipe.after;
+  std::string& text = recipe.text;
   std::string path;
   std::vector<std::size_t> object_path_sizes;
   bool after_value = false;
@@ -59,13 +30,13 @@ Recipe recipe_of(std::string_view shape) {
     if (token == key_token) {
       const std::string_view key = reader.sized();
       path.append(object_path_sizes.size() > 1 ? "." : "").append(key);
-      append_json_string(key, text);
+      append_json_string(text, key);
       text.push_back(':');
     } else if (token == null_token) {
       text.append("null");
     } else if (static_cast<std::uint8_t>(token) < column_type_count) {
-      const std::string column = first == aside_token ? std::string(aside_prefix) + path : path;
-      recipe.steps.push_back({std::exchange(text, {}), column, static_cast<ColumnType>(token)});
+      std::string column = first == aside_token ? std::string(aside_prefix) + path : path;
+      recipe.gaps.push_back({text.size(), std::move(column), static_cast<ColumnType>(token)});
     } else {
       text.push_back(token);
     }

@@ -26,19 +26,16 @@ inline constexpr std::string_view aside_prefix = "\xFF=";
 
 /// How to write a document of one shape.
 struct Recipe {
-  struct Step {
-    std::string before;  ///< JSON text up to the value.
+  struct Gap {
+    std::size_t place = 0;  ///< In `text`.
     std::string path;
     ColumnType type = ColumnType::string;
   };
 
-  std::vector<Step> steps;
-  std::string after;
+  std::string text;  ///< The JSON without its values.
+  std::vector<Gap> gaps;
 };
 
 Recipe recipe_of(std::string_view shape);
-
-/// Writes text as a JSON string, with its quotes.
-void append_json_string(std::string_view text, std::string& out);
 
 }  // namespace millrace::splitindex

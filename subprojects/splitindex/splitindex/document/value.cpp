@@ -1,6 +1,6 @@
 #include "splitindex/document/value.hpp"
 
-#include <fmt/compile.h>
+#include <absl/strings/str_cat.h>
 
 #include <charconv>
 
@@ -26,7 +26,7 @@ std::optional<Instant> parse_instant(std::string_view text) {
 }
 
 std::string to_string(DocumentId id) {
-  return fmt::format(FMT_COMPILE("{:016x}-{:x}"), id.origin, id.sequence);
+  return absl::StrCat(absl::Hex(id.origin, absl::kZeroPad16), "-", absl::Hex(id.sequence));
 }
 
 std::optional<DocumentId> parse_document_id(std::string_view text) {

@@ -35,8 +35,7 @@ void ColumnReader::load_block(const BlockEntry& entry) {
 
 const StringsPage& ColumnReader::variables(const StringsEntry& entry) {
   if (&entry != variables_entry_) {
-    variables_ = loader_.load<StringsPage>(entry.page, entry.count);
-    expect_intact(variables_->size() == entry.count, "a page has the wrong number of strings");
+    variables_ = load_strings(loader_, entry);
     variables_entry_ = &entry;
   }
   return *variables_;

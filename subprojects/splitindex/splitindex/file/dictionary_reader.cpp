@@ -18,6 +18,13 @@ std::optional<std::uint32_t> find_in(const StringsPage& page, std::uint32_t firs
 
 }  // namespace
 
+std::shared_ptr<const StringsPage> load_strings(PageLoader& loader, const StringsEntry& entry) {
+  auto page = loader.load<StringsPage>(entry.page, entry.count);
+  // The cache knows a page by its offset alone, so this one may have been decoded for another entry.
+  expect_intact(page->size() == entry.count, "a page has the wrong number of strings");
+  return page;
+}
+
 std::string_view Dictionary::at(std::uint32_t ordinal) const {
   const std::size_t page = page_holding(head_->pages, ordinal);
   return (*pages_[page])[ordinal - head_->pages[page].first];
@@ -40,9 +47,8 @@ void DictionaryReader::turn_to(std::size_t page) {
     if (loader_.round() >= rounds_before_reading_all && !std::exchange(has_wished_all_, true)) {
       wish(all());
     }
-    passing_ = loader_.load<StringsPage>(entry.page, entry.count);
+    passing_ = load_strings(loader_, entry);
     current_ = passing_.get();
-    expect_intact(current_->size() == entry.count, "a page has the wrong number of strings");
     const bool is_merge_in_order =
         loader_.contents().cache() == nullptr && entry.first == current_first_ + current_count_;
     if (kept_bytes_ < most_kept_bytes && !is_merge_in_order) {

@@ -23,6 +23,8 @@ inline OrdinalRange ordinals_of(const BlockEntry& entry) {
   return {static_cast<std::uint32_t>(entry.least), static_cast<std::uint32_t>(entry.greatest + 1)};
 }
 
+std::shared_ptr<const StringsPage> load_strings(PageLoader& loader, const StringsEntry& entry);
+
 /// All the pages of a dictionary, held for as long as this lives. Immutable.
 class Dictionary {
  public:

@@ -1,20 +1,16 @@
 #include "splitindex/file/vocabulary_reader.hpp"
 
-#include "splitindex/failure.hpp"
-
 namespace millrace::splitindex {
 
 const StringsPage& VocabularyReader::common() {
   if (!common_) {
-    auto page = loader_.load<StringsPage>(head_.common.page, head_.common.count);
-    expect_intact(page->size() == head_.common.count, "a page has the wrong number of strings");
-    common_ = std::move(page);
+    common_ = load_strings(loader_, head_.common);
   }
   return *common_;
 }
 
 std::string_view VocabularyReader::spell(std::string_view entry) {
-  const std::span<const std::uint32_t> codes = codes_of(entry);
+  const std::span<const std::uint32_t> codes = codes_.read(entry, size());
   const std::uint32_t first_rare = head_.common.count;
   spelling_.clear();
   const bool had_pages = loader_.carry_on([&] {

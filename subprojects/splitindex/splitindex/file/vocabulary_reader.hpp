@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <memory>
-#include <span>
 #include <string_view>
 
 #include "splitindex/codec/prose.hpp"
@@ -21,7 +20,6 @@ class VocabularyReader {
   const StringsPage& common();
   DictionaryReader& rare() { return rare_; }
 
-  std::span<std::uint32_t> codes_of(std::string_view entry) { return codes_.read(entry, size()); }
   /// The template that an entry of the dictionary stands for.
   std::string_view spell(std::string_view entry);
 

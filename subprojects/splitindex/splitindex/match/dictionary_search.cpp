@@ -3,7 +3,6 @@
 #include <absl/strings/ascii.h>
 
 #include "splitindex/codec/word_index.hpp"
-#include "splitindex/match/prose_search.hpp"
 #include "splitindex/text/phrase.hpp"
 
 namespace millrace::splitindex {
@@ -67,23 +66,6 @@ OrdinalSet entries_with_word(ColumnReader& column, const std::string& word) {
   OrdinalSet ordinals(column.dictionary().size());
   add_postings(index_entry_of(column, word), column.head(), ordinals);
   return ordinals;
-}
-
-EntrySelection select_by_words(ColumnReader& column, std::string_view prefix, std::string_view piece,
-                               const WordTest& passes) {
-  EntrySelection selection(column);
-  if (column.head().is_prose() && prefix.empty()) {
-    selection.certain = entries_with_word_holding(column, piece, passes);
-  } else {
-    DictionaryReader& index = column.word_index();
-    for_each_entry_holding(index, index.starting_with(prefix), {}, simd::Case::exact, [&](auto, auto entry) {
-      if (const std::string_view word = word_of(entry); !word.empty() && passes(word)) {
-        add_postings(entry, column.head(), selection.certain);
-      }
-    });
-  }
-  selection.leave_the_rest_to_variables(column);
-  return selection;
 }
 
 }  // namespace millrace::splitindex

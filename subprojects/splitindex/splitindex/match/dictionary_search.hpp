@@ -75,9 +75,4 @@ OrdinalSet entries_with_word_start(ColumnReader& column, const std::string& star
 
 using WordTest = std::function<bool(std::string_view)>;
 
-/// For a templated column with a word index. The words of templates come from there, and only a variable can add more.
-/// Every word that passes starts with `prefix` and holds `piece`.
-EntrySelection select_by_words(ColumnReader& column, std::string_view prefix, std::string_view piece,
-                               const WordTest& passes);
-
 }  // namespace millrace::splitindex

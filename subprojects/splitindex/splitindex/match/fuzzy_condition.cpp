@@ -3,6 +3,7 @@
 #include "splitindex/document/date_text.hpp"
 #include "splitindex/match/dictionary_search.hpp"
 #include "splitindex/match/text_condition.hpp"
+#include "splitindex/match/word_selection.hpp"
 #include "splitindex/text/edit_distance.hpp"
 
 namespace millrace::splitindex {

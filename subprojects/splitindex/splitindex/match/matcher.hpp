@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <stdexcept>
 #include <vector>
 
 #include "splitindex/match/row_set.hpp"
@@ -26,7 +27,7 @@ class Matcher {
   /// Whether `count` is to be had, for much less than matching each block. Reads no page.
   [[nodiscard]] virtual bool is_countable() const { return false; }
   /// The matches in the whole split.
-  virtual std::uint64_t count() { return 0; }
+  virtual std::uint64_t count() { throw std::logic_error("the matcher cannot count"); }
 
   /// The same as `narrow`, for any block.
   void filter(std::uint32_t block, RowSet& rows) {

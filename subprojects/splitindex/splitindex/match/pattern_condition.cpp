@@ -2,6 +2,7 @@
 #include "splitindex/match/dictionary_search.hpp"
 #include "splitindex/match/prose_search.hpp"
 #include "splitindex/match/text_condition.hpp"
+#include "splitindex/match/word_selection.hpp"
 #include "splitindex/text/pattern.hpp"
 
 namespace millrace::splitindex {

@@ -7,15 +7,16 @@
 namespace millrace::splitindex {
 
 OrdinalSet entries_with_rarest_words(ColumnReader& prose, std::span<const std::string> words) {
-  constexpr std::size_t most_times_the_rarest =
-      8;  // Beyond it, a list takes longer to read than the entries it spares.
+  // Beyond this, a list takes longer to read than the entries that it spares.
+  constexpr std::size_t most_times_the_rarest = 8;
   std::vector<std::size_t> sizes(words.size());
   for (std::size_t word = 0; word < words.size(); ++word) {
     prose.loader().carry_on([&] { sizes[word] = index_entry_of(prose, words[word]).size(); });
   }
+  const std::size_t longest = sizes.empty() ? 0 : std::ranges::min(sizes) * most_times_the_rarest;
   OrdinalSet entries = OrdinalSet::all(prose.dictionary().size());
   for (std::size_t word = 0; word < words.size() && !prose.loader().has_missed(); ++word) {
-    if (sizes[word] <= std::ranges::min(sizes) * most_times_the_rarest) {
+    if (sizes[word] <= longest) {
       entries.keep(entries_with_word(prose, words[word]));
     }
   }

@@ -1,6 +1,7 @@
 #include "splitindex/rank/hit_ranker.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <tuple>
 
 #include "splitindex/text/address.hpp"
@@ -20,21 +21,29 @@ std::weak_ordering compare(std::span<const SortKey> keys, SortValues left, SortV
   return std::weak_ordering::equivalent;
 }
 
-std::vector<RankedHit> first_hits(std::vector<HitPlace> hits, std::span<const SortKey> keys, std::size_t count) {
-  const auto comes_first = [&](const HitPlace& left, const HitPlace& right) {
-    const std::weak_ordering order = compare(keys, left.hit->sort_values, right.hit->sort_values);
-    return std::is_neq(order) ? std::is_lt(order)
-                              : std::tie(left.index, left.hit->id) < std::tie(right.index, right.hit->id);
+std::vector<RankedHit> first_hits(std::vector<LeafHits> leaves, std::span<const SortKey> keys, std::size_t count) {
+  const auto comes_later = [&](const LeafHits& left, const LeafHits& right) {
+    const std::weak_ordering order = compare(keys, left.hits.front().sort_values, right.hits.front().sort_values);
+    return std::is_neq(order)
+               ? std::is_gt(order)
+               : std::tie(left.index, left.hits.front().id) > std::tie(right.index, right.hits.front().id);
   };
-  if (hits.size() > count) {
-    std::ranges::nth_element(hits, hits.begin() + count, comes_first);
-    hits.resize(count);
-  }
-  std::ranges::sort(hits, comes_first);
+  std::erase_if(leaves, [](const LeafHits& leaf) { return leaf.hits.empty(); });
+  const std::size_t total =
+      std::ranges::fold_left(leaves, 0UZ, [](auto sum, auto leaf) { return sum + leaf.hits.size(); });
   std::vector<RankedHit> first;
-  first.reserve(hits.size());
-  for (const auto& [index, leaf, hit] : hits) {
-    first.push_back({index, leaf, *hit});
+  first.reserve(std::min(count, total));
+  std::ranges::make_heap(leaves, comes_later);
+  while (first.size() < count && !leaves.empty()) {
+    std::ranges::pop_heap(leaves, comes_later);
+    LeafHits& leader = leaves.back();
+    first.push_back({leader.index, leader.leaf, leader.hits.front()});
+    leader.hits = leader.hits.subspan(1);
+    if (leader.hits.empty()) {
+      leaves.pop_back();
+    } else {
+      std::ranges::push_heap(leaves, comes_later);
+    }
   }
   return first;
 }
@@ -57,20 +66,12 @@ RankRange HitRanker::ranks_in(std::uint32_t block) const {
   return fields_.empty() ? RankRange{} : fields_.front()->ranks_in(block);
 }
 
-Rank HitRanker::cutoff_of(const HitHeap& heap) const {
-  return heap.entries.size() < count_ ? greatest_key : heap.entries.front().rank;
-}
-
 std::pair<Rank, DocumentId> HitRanker::promise_of(std::uint32_t block) const {
   return {ranks_in(block).best, layout_.ids_in(block).first};
 }
 
-bool HitRanker::can_improve(const HitHeap& heap, std::pair<Rank, DocumentId> promise) const {
-  if (heap.entries.size() < count_) {
-    return true;
-  }
-  const HitHeap::Entry& worst = heap.entries.front();
-  return rank_decides_ ? promise < std::pair(worst.rank, worst.hit.id) : promise.first <= worst.rank;
+bool HitRanker::can_improve(const Shortlist& list, std::pair<Rank, DocumentId> promise) const {
+  return !list.last || (rank_decides_ ? promise < *list.last : promise.first <= list.last->first);
 }
 
 bool HitRanker::is_passed(std::uint32_t block) const {
@@ -89,20 +90,20 @@ bool HitRanker::is_after_start(Rank rank, std::uint32_t block, Row row) {
     return rank >= start_.rank;
   }
   if (!rank_decides_) {
-    if (const auto order = compare(keys_, hit_of(block, row).sort_values, after_->sort_values); std::is_neq(order)) {
+    if (const auto order = compare(keys_, values_of(block, row), after_->sort_values); std::is_neq(order)) {
       return std::is_gt(order);
     }
   }
   return after_->first_tied_id && layout_.id_of(layout_.block_starts[block] + row) >= *after_->first_tied_id;
 }
 
-void HitRanker::drop_hopeless(const HitHeap& heap, std::uint32_t block, RowSet& rows) {
-  if (const Rank cutoff = cutoff_of(heap); cutoff < greatest_key && !fields_.empty()) {
-    fields_.front()->drop_worse_than(cutoff, block, rows);
+void HitRanker::drop_hopeless(const Shortlist& list, std::uint32_t block, RowSet& rows) {
+  if (list.last && list.last->first < greatest_key && !fields_.empty()) {
+    fields_.front()->drop_worse_than(list.last->first, block, rows);
   }
 }
 
-void HitRanker::offer(const Selection& selection, HitHeap& heap) {
+void HitRanker::find_candidates(const Selection& selection, Rank cutoff) {
   Rank* ranks = ranks_.with_room(selection.size);
   if (fields_.empty()) {
     std::fill_n(ranks, selection.size, 0);
@@ -112,7 +113,6 @@ void HitRanker::offer(const Selection& selection, HitHeap& heap) {
 
   // The cutoff tightens whenever twice the wanted number of contenders has come. Rows are mostly in the order of time,
   // so they are taken from the better end.
-  Rank cutoff = cutoff_of(heap);
   const auto tighten = [&] {
     std::ranges::nth_element(candidates_, candidates_.begin() + count_ - 1);
     cutoff = candidates_[count_ - 1].rank;
@@ -137,41 +137,63 @@ void HitRanker::offer(const Selection& selection, HitHeap& heap) {
   if (candidates_.size() > count_) {
     tighten();
   }
-  for (const Candidate& candidate : candidates_) {
-    if (can_improve(heap, {candidate.rank, candidate.id})) {
-      insert({candidate.rank, hit_of(selection.block, candidate.row)}, heap);
+}
+
+void HitRanker::offer(const Selection& selection, Shortlist& list) {
+  find_candidates(selection, list.last ? list.last->first : greatest_key);
+  const std::uint32_t first_row = layout_.block_starts[selection.block];
+  std::size_t known = list.entries.size();
+  for (const auto& [rank, id, row] : candidates_) {
+    if (can_improve(list, {rank, id})) {
+      auto values = rank_decides_ ? std::vector<std::optional<Value>>() : values_of(selection.block, row);
+      list.entries.push_back({rank, {first_row + row, id, std::move(values)}});
+    }
+  }
+  known = trim(list) ? 0 : known;
+
+  // Values that the order does not need are read only for the entries that have stayed.
+  for (Shortlist::Entry& entry : std::span(list.entries).subspan(known)) {
+    if (entry.hit.sort_values.empty() && entry.hit.row - first_row < layout_.rows_in(selection.block)) {
+      entry.hit.sort_values = values_of(selection.block, static_cast<Row>(entry.hit.row - first_row));
     }
   }
 }
 
-Hit HitRanker::hit_of(std::uint32_t block, Row row) {
-  Hit hit;
-  hit.row = layout_.block_starts[block] + row;
-  hit.id = layout_.id_of(hit.row);
-  hit.sort_values.reserve(fields_.size());
+std::vector<Hit> HitRanker::finish(Shortlist list) const {
+  std::ranges::sort(list.entries, [this](const auto& left, const auto& right) { return comes_first(left, right); });
+  return list.entries | std::views::take(count_) | std::views::transform(&Shortlist::Entry::hit) |
+         std::views::as_rvalue | std::ranges::to<std::vector>();
+}
+
+std::vector<std::optional<Value>> HitRanker::values_of(std::uint32_t block, Row row) {
+  std::vector<std::optional<Value>> values;
+  values.reserve(fields_.size());
   for (const auto& field : fields_) {
-    hit.sort_values.push_back(field->value_of(block, row));
+    values.push_back(field->value_of(block, row));
   }
-  return hit;
+  return values;
 }
 
-void HitRanker::insert(HitHeap::Entry entry, HitHeap& heap) const {
-  const auto comes_first = [&](const HitHeap::Entry& left, const HitHeap::Entry& right) {
-    if (left.rank != right.rank) {
-      return left.rank < right.rank;
-    }
-    const std::weak_ordering order = compare(keys_, left.hit.sort_values, right.hit.sort_values);
-    return std::is_neq(order) ? std::is_lt(order) : left.hit.id < right.hit.id;
-  };
-  if (heap.entries.size() == count_) {
-    if (!comes_first(entry, heap.entries.front())) {
-      return;
-    }
-    std::ranges::pop_heap(heap.entries, comes_first);
-    heap.entries.pop_back();
+inline bool HitRanker::comes_first(const Shortlist::Entry& left, const Shortlist::Entry& right) const {
+  if (left.rank != right.rank) {
+    return left.rank < right.rank;
   }
-  heap.entries.push_back(std::move(entry));
-  std::ranges::push_heap(heap.entries, comes_first);
+  const auto order =
+      rank_decides_ ? std::weak_ordering::equivalent : compare(keys_, left.hit.sort_values, right.hit.sort_values);
+  return std::is_neq(order) ? std::is_lt(order) : left.hit.id < right.hit.id;
+}
+
+/// Cuts the list to the wanted number, and tells whether it did. That takes a pass, so a long list may first overgrow.
+bool HitRanker::trim(Shortlist& list) const {
+  const std::size_t slack = count_ < 256 ? 0 : count_ / 8;
+  if (list.entries.size() < (list.last ? count_ + slack + 1 : count_)) {
+    return false;
+  }
+  const auto last = list.entries.begin() + count_ - 1;
+  std::ranges::nth_element(list.entries, last, [this](auto& left, auto& right) { return comes_first(left, right); });
+  list.last = {last->rank, last->hit.id};
+  list.entries.resize(count_);
+  return true;
 }
 
 void HitRanker::wish(std::uint32_t block) {

@@ -15,24 +15,25 @@ using SortValues = std::span<const std::optional<Value>>;
 
 std::weak_ordering compare(std::span<const SortKey> keys, SortValues left, SortValues right);
 
-/// A `RankedHit` that does not own its hit.
-struct HitPlace {
+/// The hits of one leaf, in order.
+struct LeafHits {
   std::uint32_t index = 0;
   std::uint32_t leaf = 0;
-  const Hit* hit = nullptr;
+  std::span<const Hit> hits;
 };
 
 /// The first `count` of the hits of many leaves, in order.
-std::vector<RankedHit> first_hits(std::vector<HitPlace> hits, std::span<const SortKey> keys, std::size_t count);
+std::vector<RankedHit> first_hits(std::vector<LeafHits> leaves, std::span<const SortKey> keys, std::size_t count);
 
-/// The best hits so far.
-struct HitHeap {
+/// The best hits so far, in no order, and perhaps some that are no longer among them.
+struct Shortlist {
   struct Entry {
     Rank rank = 0;
     Hit hit;
   };
 
-  std::vector<Entry> entries;  ///< A heap, with the worst on top.
+  std::vector<Entry> entries;
+  std::optional<std::pair<Rank, DocumentId>> last;  ///< No hit comes after this one, once there have been enough.
 };
 
 /// Picks the first hits of a split. Rows are weighed by the ranks of the first sort key, and only those that could be
@@ -45,15 +46,17 @@ class HitRanker {
 
   /// Orders blocks by the best hit that each could hold.
   [[nodiscard]] std::pair<Rank, DocumentId> promise_of(std::uint32_t block) const;
-  /// Whether a block with this promise, or any with a worse one, could change the heap.
-  [[nodiscard]] bool can_improve(const HitHeap& heap, std::pair<Rank, DocumentId> promise) const;
+  /// Whether a block with this promise, or any with a worse one, could change the list.
+  [[nodiscard]] bool can_improve(const Shortlist& list, std::pair<Rank, DocumentId> promise) const;
   /// Whether all of a block comes before the hits start.
   [[nodiscard]] bool is_passed(std::uint32_t block) const;
 
   /// Takes out rows that are quickly seen not to be hits.
-  void drop_hopeless(const HitHeap& heap, std::uint32_t block, RowSet& rows);
+  void drop_hopeless(const Shortlist& list, std::uint32_t block, RowSet& rows);
   /// The selection repeats no row.
-  void offer(const Selection& selection, HitHeap& heap);
+  void offer(const Selection& selection, Shortlist& list);
+  /// The hits, in order. Reads no page.
+  [[nodiscard]] std::vector<Hit> finish(Shortlist list) const;
 
   void wish(std::uint32_t block);
 
@@ -66,11 +69,12 @@ class HitRanker {
     auto operator<=>(const Candidate&) const = default;
   };
 
-  [[nodiscard]] Rank cutoff_of(const HitHeap& heap) const;
   [[nodiscard]] RankRange ranks_in(std::uint32_t block) const;
   bool is_after_start(Rank rank, std::uint32_t block, Row row);
-  Hit hit_of(std::uint32_t block, Row row);
-  void insert(HitHeap::Entry entry, HitHeap& heap) const;
+  void find_candidates(const Selection& selection, Rank cutoff);
+  std::vector<std::optional<Value>> values_of(std::uint32_t block, Row row);
+  [[nodiscard]] bool comes_first(const Shortlist::Entry& left, const Shortlist::Entry& right) const;
+  bool trim(Shortlist& list) const;
 
   std::span<const SortKey> keys_;
   std::size_t count_;

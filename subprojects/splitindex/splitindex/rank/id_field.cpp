@@ -1,4 +1,4 @@
-#include <fmt/format.h>
+#include <absl/strings/str_cat.h>
 
 #include <algorithm>
 #include <charconv>
@@ -52,7 +52,7 @@ class IdField final : public SortField {
 
   std::optional<Value> value_of(std::uint32_t block, Row row) override {
     const DocumentId id = id_of(block, row);
-    return fmt::format("{:016x}{:016x}", id.origin, id.sequence);
+    return absl::StrCat(absl::Hex(id.origin, absl::kZeroPad16), absl::Hex(id.sequence, absl::kZeroPad16));
   }
 
   void wish(std::uint32_t /*block*/) override {}

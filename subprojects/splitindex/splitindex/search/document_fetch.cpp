@@ -1,6 +1,5 @@
 #include "splitindex/search/document_fetch.hpp"
 
-#include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
 #include <absl/container/node_hash_map.h>
 
@@ -11,43 +10,70 @@
 #include "splitindex/document/shape.hpp"
 #include "splitindex/failure.hpp"
 #include "splitindex/file/split_reader.hpp"
+#include "splitindex/text/json_string.hpp"
 
 namespace millrace::splitindex {
 namespace {
 
-/// A recipe, with the place of each step's value.
-struct Plan {
-  struct Source {
-    ColumnReader* column = nullptr;
+/// The values that some documents of one block need of a column.
+struct Errand {
+  struct Wanted {
+    Row row = 0;
     std::uint32_t repeat = 0;  ///< How many values of the row come before it in the column.
   };
 
-  Recipe recipe;
-  std::vector<Source> sources;
+  ColumnReader* column = nullptr;
+  std::vector<Wanted> wanted = {};
+  std::uint32_t repeats = 0;  ///< In the plan that is being made.
+  std::size_t next = 0;       ///< Which of all the spelled values is the next of this column.
 };
 
+/// A recipe, with the source of each value.
+struct Plan {
+  struct Gap {
+    std::uint32_t place = 0;
+    std::uint32_t repeat = 0;
+    Errand* errand = nullptr;
+  };
+
+  std::string text;
+  std::vector<Gap> gaps;
+};
+
+/// Takes neighbouring documents together, and spells their values a column at a time: going from column to column for
+/// each value would mostly wait for memory.
 class Rebuilder {
  public:
+  struct Order {
+    Row row = 0;
+    Document* document = nullptr;
+    const Plan* plan = nullptr;
+  };
+
   explicit Rebuilder(SplitReader& split)
       : split_(split), layout_(split.layout()), shapes_(split.column(shape_column)), ids_(split.column(own_id_column)) {
     expect_intact(shapes_ != nullptr, "it has no shapes");
   }
 
-  void rebuild(std::uint32_t split_row, Document& document) {
-    const std::uint32_t block = layout_.block_of(split_row);
-    const auto row = static_cast<Row>(split_row - layout_.block_starts[block]);
-    const Plan* plan = nullptr;
-    if (!split_.loader().carry_on([&] { plan = &plan_of(block, row); })) {
-      wish_all(block, row);
-      return;
+  void rebuild(std::uint32_t block, std::span<Order> orders) {
+    for (Order& order : orders) {
+      if (split_.loader().carry_on([&] { order.plan = &plan_of(block, order.row); })) {
+        ask_for_values(order);
+        split_.loader().carry_on([&] { order.document->id = id_of(block, order.row); });
+      } else {
+        wish_all(block, order.row);
+      }
     }
-    source_.clear();
-    for (std::size_t step = 0; step < plan->sources.size(); ++step) {
-      source_.append(plan->recipe.steps[step].before);
-      append_value(plan->sources[step], block, row);
+    spelled_.clear();
+    edges_.assign(1, 0);
+    for (Errand* errand : due_) {
+      stop_if_asked(split_.stop());
+      spell_values(block, *errand);
     }
-    document.source = source_.append(plan->recipe.after);
-    split_.loader().carry_on([&] { document.id = id_of(block, row); });
+    due_.clear();
+    if (!split_.loader().has_missed()) {
+      std::ranges::for_each(orders, [this](const Order& order) { order.document->source = assemble(*order.plan); });
+    }
   }
 
  private:
@@ -61,33 +87,71 @@ class Rebuilder {
     if (const auto known = plans_.find(shape); known != plans_.end()) {
       return known->second;
     }
-    Plan plan{recipe_of(shapes_->dictionary().at(shape)), {}};
-    absl::flat_hash_map<ColumnReader*, std::uint32_t> repeats;
-    for (const Recipe::Step& step : plan.recipe.steps) {
-      ColumnReader* column = split_.column({step.path, step.type});
-      expect_intact(column != nullptr, "a shape names a column that it lacks");
-      plan.sources.push_back({column, repeats[column]++});
-    }
-    return plans_[shape] = std::move(plan);
+    return plans_[shape] = make_plan(recipe_of(shapes_->dictionary().at(shape)));
   }
 
-  void append_value(Plan::Source source, std::uint32_t block, Row row) {
-    ColumnReader& column = *source.column;
+  Plan make_plan(Recipe recipe) {
+    Plan plan{std::move(recipe.text), {}};
+    plan.gaps.reserve(recipe.gaps.size());
+    for (Recipe::Gap& gap : recipe.gaps) {
+      const auto [found, is_new] = errands_.try_emplace({std::move(gap.path), gap.type});
+      Errand& errand = found->second;
+      if (is_new) {
+        errand.column = split_.column({found->first.first, gap.type});
+        expect_intact(errand.column != nullptr, "a shape names a column that it lacks");
+      }
+      plan.gaps.push_back({static_cast<std::uint32_t>(gap.place), errand.repeats++, &errand});
+    }
+    std::ranges::for_each(plan.gaps, [](const Plan::Gap& gap) { gap.errand->repeats = 0; });
+    return plan;
+  }
+
+  void ask_for_values(const Order& order) {
+    for (const Plan::Gap& gap : order.plan->gaps) {
+      if (gap.errand->wanted.empty()) {
+        due_.push_back(gap.errand);
+      }
+      gap.errand->wanted.push_back({order.row, gap.repeat});
+    }
+  }
+
+  void spell_values(std::uint32_t block, Errand& errand) {
+    ColumnReader& column = *errand.column;
     const BlockEntry* entry = column.head().find(block);
     expect_intact(entry != nullptr, "a document lacks a value");
-    const bool had_pages = split_.loader().carry_on([&] {
-      const auto [first, end] = column.block(*entry).values_of(row);
-      expect_intact(source.repeat < end - first, "a document lacks a value");
-      const std::string_view text = column.text(*entry, first + source.repeat);
-      if (column.type() == ColumnType::string || column.type() == ColumnType::date) {
-        append_json_string(text, source_);
-      } else {
-        source_.append(text);
+    const bool is_quoted = column.type() == ColumnType::string || column.type() == ColumnType::date;
+    errand.next = edges_.size() - 1;
+    for (const Errand::Wanted& wanted : errand.wanted) {
+      const bool had_pages = split_.loader().carry_on([&] {
+        const auto [first, end] = column.block(*entry).values_of(wanted.row);
+        expect_intact(wanted.repeat < end - first, "a document lacks a value");
+        const std::string_view text = column.text(*entry, first + wanted.repeat);
+        if (is_quoted) {
+          append_json_string(spelled_, text);
+        } else {
+          spelled_.append(text);
+        }
+      });
+      if (!had_pages) {
+        wish(column, block, wanted.row);
       }
-    });
-    if (!had_pages) {
-      wish(column, block, row);
+      edges_.push_back(spelled_.size());
     }
+    errand.wanted.clear();
+  }
+
+  std::string_view assemble(const Plan& plan) {
+    const std::string_view text = plan.text;
+    source_.clear();
+    std::size_t done = 0;
+    for (const Plan::Gap& gap : plan.gaps) {
+      const std::size_t value = gap.errand->next++;
+      source_.append({text.data() + done, gap.place - done});
+      source_.append({spelled_.data() + edges_[value], edges_[value + 1] - edges_[value]});
+      done = gap.place;
+    }
+    source_.append(text.substr(done));
+    return source_.view();
   }
 
   std::string id_of(std::uint32_t block, Row row) {
@@ -128,8 +192,12 @@ class Rebuilder {
   ColumnReader* shapes_;
   ColumnReader* ids_;
   absl::node_hash_map<std::uint32_t, Plan> plans_;
+  absl::node_hash_map<std::pair<std::string, ColumnType>, Errand> errands_;
   absl::flat_hash_set<const ColumnReader*> wished_dictionaries_;
-  std::string source_;
+  std::vector<Errand*> due_;        ///< Those that the documents at hand need.
+  std::string spelled_;             ///< Their values as JSON, end to end,
+  std::vector<std::size_t> edges_;  ///< and where each starts.
+  ByteBuffer source_;
 };
 
 }  // namespace
@@ -146,13 +214,22 @@ void DocumentFetch::attempt(PageLoader& pages, const std::stop_token& stop) {
   if (std::ranges::max(rows_) >= split.layout().row_count()) {
     throw Failure({ErrorKind::internal, "a row past the end of a split was asked for"});
   }
-  std::vector<std::size_t> order(rows_.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](std::size_t place) { return rows_[place]; });
+  std::vector<std::size_t> places(rows_.size());
+  std::ranges::iota(places, 0);
+  std::ranges::sort(places, {}, [&](std::size_t place) { return rows_[place]; });
+  const RowLayout& layout = split.layout();
   Rebuilder rebuilder(split);
-  for (const std::size_t place : order) {
+  std::vector<Rebuilder::Order> orders;
+  for (auto next = places.begin(); next != places.end();) {
+    constexpr std::size_t most_together = 256;
+    const std::uint32_t block = layout.block_of(rows_[*next]);
+    orders.clear();
+    for (; next != places.end() && orders.size() < most_together && rows_[*next] < layout.block_starts[block + 1];
+         ++next) {
+      orders.push_back({static_cast<Row>(rows_[*next] - layout.block_starts[block]), &documents_[*next]});
+    }
     stop_if_asked(stop);
-    rebuilder.rebuild(rows_[place], documents_[place]);
+    rebuilder.rebuild(block, orders);
   }
 }
 

@@ -53,12 +53,10 @@ std::vector<TermsDemand> first_demands(const SearchSpec& spec) {
 Result<LeafExcerpt> make_excerpt(const SearchSpec& spec, const std::vector<LeafResult>& leaves,
                                  std::span<const TermsDemand> demands, RowTable& rows) {
   LeafExcerpt excerpt;
-  std::vector<HitPlace> hits;
+  std::vector<LeafHits> hits;
   for (std::uint32_t leaf = 0; leaf < leaves.size(); ++leaf) {
     excerpt.match_count += leaves[leaf].match_count;
-    for (const Hit& hit : leaves[leaf].hits) {
-      hits.push_back({0, leaf, &hit});
-    }
+    hits.push_back({0, leaf, leaves[leaf].hits});
   }
   for (RankedHit& ranked : first_hits(std::move(hits), spec.sort, spec.hit_count)) {
     excerpt.hits.push_back(rows.enter(std::move(ranked)));

@@ -108,16 +108,16 @@ class Attempt {
     std::ranges::sort(by_promise);
 
     std::size_t guesses = blocks_to_guess(by_promise);
-    HitHeap heap;
+    Shortlist list;
     for (const auto& [promise, block] : by_promise) {
-      if (!ranker.can_improve(heap, promise) || guesses == 0) {
+      if (!ranker.can_improve(list, promise) || guesses == 0) {
         break;
       }
       RowSet rows = RowSet::first(layout_.rows_in(block));
       const bool is_done = loader_.carry_on([&] {
-        loader_.carry_on([&] { ranker.drop_hopeless(heap, block, rows); });
+        loader_.carry_on([&] { ranker.drop_hopeless(list, block, rows); });
         if (match(block, rows) && !rows.empty()) {
-          ranker.offer(select(block, rows), heap);
+          ranker.offer(select(block, rows), list);
         }
       });
       if (!is_done) {
@@ -125,18 +125,13 @@ class Attempt {
         --guesses;
       }
     }
-    std::vector<Hit> hits;
-    hits.reserve(heap.entries.size());
-    for (HitHeap::Entry& entry : heap.entries) {
-      hits.push_back(std::move(entry.hit));
-    }
-    return hits;
+    return ranker.finish(std::move(list));
   }
 
  private:
-  /// With pages missing, the heap cannot tell when to stop. The first guess is that the hits are in the best blocks.
-  /// A search that has waited already risks that only if they lie together, as the latest do: scattered ones take as
-  /// many requests as all would.
+  /// With pages missing, the shortlist cannot tell when to stop. The first guess is that the hits are in the best
+  /// blocks. A search that has waited already risks that only if they lie together, as the latest do: scattered ones
+  /// take as many requests as all would.
   [[nodiscard]] std::size_t blocks_to_guess(std::span<const PromisingBlock> by_promise) const {
     const std::size_t few = std::max<std::size_t>(spec_.hit_count, 16);
     if (loader_.round() == 0 || by_promise.size() <= few) {

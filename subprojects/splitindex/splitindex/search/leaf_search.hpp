@@ -16,7 +16,7 @@ struct Partial;
 /// What one slice of one split gives. Cheap to move; only `reduce` reads it.
 struct LeafResult {
   std::uint64_t match_count = 0;
-  std::vector<Hit> hits;
+  std::vector<Hit> hits;                                 ///< In order.
   std::vector<std::shared_ptr<const Partial>> partials;  ///< One for each aggregation, or none if nothing can match.
 };
 

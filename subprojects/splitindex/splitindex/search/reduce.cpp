@@ -8,15 +8,13 @@ namespace millrace::splitindex {
 
 Result<SearchOutcome> reduce(const SearchSpec& spec, std::span<const std::vector<LeafResult>> indexes) {
   SearchOutcome outcome;
-  std::vector<HitPlace> hits;
+  std::vector<LeafHits> hits;
   std::vector<std::vector<Part>> parts(spec.aggregations.size());
   for (std::uint32_t index = 0; index < indexes.size(); ++index) {
     for (std::uint32_t leaf = 0; leaf < indexes[index].size(); ++leaf) {
       const LeafResult& result = indexes[index][leaf];
       outcome.match_count += result.match_count;
-      for (const Hit& hit : result.hits) {
-        hits.push_back({index, leaf, &hit});
-      }
+      hits.push_back({index, leaf, result.hits});
       for (std::size_t place = 0; place < result.partials.size(); ++place) {
         parts[place].push_back({result.partials[place].get(), 0, index, leaf});
       }

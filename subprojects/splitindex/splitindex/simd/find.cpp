@@ -128,12 +128,14 @@ std::size_t plain_json_bytes(std::string_view text) {
   const hn::CappedTag<std::uint8_t, 16> tag;
   const auto* bytes = reinterpret_cast<const std::uint8_t*>(text.data());
   std::size_t plain = 0;
-  for (; plain + hn::Lanes(tag) <= text.size(); plain += hn::Lanes(tag)) {
-    const auto some = hn::LoadU(tag, bytes + plain);
+  while (text.size() >= hn::Lanes(tag) && plain < text.size()) {
+    const std::size_t start = std::min(plain, text.size() - hn::Lanes(tag));  // The last load overlaps the one before.
+    const auto some = hn::LoadU(tag, bytes + start);
     const auto is_mark = hn::Or(hn::Eq(some, hn::Set(tag, '"')), hn::Eq(some, hn::Set(tag, '\\')));
-    if (!hn::AllFalse(tag, hn::Or(is_mark, hn::Lt(some, hn::Set(tag, ' '))))) {
-      break;
+    if (const auto found = hn::FindFirstTrue(tag, hn::Or(is_mark, hn::Lt(some, hn::Set(tag, ' ')))); found >= 0) {
+      return start + found;
     }
+    plain = start + hn::Lanes(tag);
   }
   while (plain < text.size() && bytes[plain] >= ' ' && bytes[plain] != '"' && bytes[plain] != '\\') {
     ++plain;

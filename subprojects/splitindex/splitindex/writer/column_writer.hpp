@@ -2,9 +2,11 @@
 
 #include <cstdint>
 #include <memory>
+#include <string>
 #include <string_view>
 #include <vector>
 
+#include "splitindex/codec/block.hpp"
 #include "splitindex/codec/column_head.hpp"
 #include "splitindex/file/column_reader.hpp"
 #include "splitindex/writer/page_sink.hpp"
@@ -18,6 +20,14 @@ struct BlockValues {
   std::vector<Row> rows;
   std::vector<std::string_view> texts;
 };
+
+/// Adds a block to the head, and starts its page with its rows.
+inline BlockEntry& start_block(ColumnHead& head, const BlockValues& values, std::string& page) {
+  BlockEntry& entry = head.blocks.emplace_back();
+  entry.block = values.block;
+  put_rows(page, values.rows, values.rows_in_block, entry);
+  return entry;
+}
 
 /// Writes the pages of one column. Blocks come in rising order.
 class ColumnWriter {

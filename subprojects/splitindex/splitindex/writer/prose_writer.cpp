@@ -23,10 +23,8 @@ class ProseWriter final : public ColumnWriter {
   ProseWriter(ColumnHead head, PageSink& sink) : sink_(sink), head_(std::move(head)), variables_(sink) {}
 
   void add(const BlockValues& values) override {
-    BlockEntry& entry = head_.blocks.emplace_back();
-    entry.block = values.block;
     Pending& pending = pending_.emplace_back();
-    put_rows(pending.page, values.rows, values.rows_in_block, entry);
+    BlockEntry& entry = start_block(head_, values, pending.page);
     variables_.add(values.texts, entry,
                    [&](std::string_view line_template, bool /*repeats*/) { add_entry(line_template, pending); });
     const std::vector<std::uint32_t> lengths = index_block();

@@ -13,11 +13,9 @@ class ScalarWriter final : public ColumnWriter {
   ScalarWriter(ColumnName name, PageSink& sink) : sink_(sink) { head_.name = name; }
 
   void add(const BlockValues& values) override {
-    BlockEntry& entry = head_.blocks.emplace_back();
     std::string page;
-    put_rows(page, values.rows, values.rows_in_block, entry);
+    BlockEntry& entry = start_block(head_, values, page);
     put_scalars(page, head_.name.type, values.texts, entry);
-    entry.block = values.block;
     entry.page = sink_.add(page);
   }
 

@@ -29,10 +29,8 @@ class StringWriter final : public ColumnWriter {
   StringWriter(ColumnHead head, PageSink& sink) : sink_(sink), head_(std::move(head)), variables_(sink) {}
 
   void add(const BlockValues& values) override {
-    BlockEntry& entry = head_.blocks.emplace_back();
-    entry.block = values.block;
     Pending& pending = pending_.emplace_back();
-    put_rows(pending.page, values.rows, values.rows_in_block, entry);
+    BlockEntry& entry = start_block(head_, values, pending.page);
     if (head_.is_templated()) {
       pending.numbers.reserve(values.texts.size());
       add_lines(values.texts, entry, pending);
