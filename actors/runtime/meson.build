@@ -9,6 +9,7 @@ runtime = declare_dependency(
     'gather.cpp',
     'in_place.cpp',
     'messaging.cpp',
+    'scheduler.cpp',
     'supervisor.cpp',
     'system.cpp',
     'worker_pools.cpp',

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "actors/runtime/in_place.hpp"
+#include "actors/runtime/scheduler.hpp"
 #include "actors/runtime/worker_pools.hpp"
 
 namespace millrace::actors {
@@ -10,8 +11,11 @@ namespace {
 
 caf::actor_system_config& configure(caf::actor_system_config& config, Scheduling scheduling,
                                     const std::function<void(caf::actor_system_config&)>& extend) {
-  // Under work stealing, the children of a fan-out wake no other thread, and idle threads poll.
-  config.set("scheduler.policy", scheduling == Scheduling::manual ? caf::atom("testing") : caf::atom("sharing"));
+  if (scheduling == Scheduling::threads) {
+    schedule_on_threads(config);
+  } else {
+    config.set("scheduler.policy", caf::atom("testing"));
+  }
   config.set("scheduler.max-threads", std::max(2U, core_count()));
   config.set("scheduler.max-throughput", 8);
   config.set("logger.verbosity", caf::atom("quiet"));
