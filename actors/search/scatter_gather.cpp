@@ -1,6 +1,8 @@
 #include "actors/search/scatter_gather.hpp"
 
+#include <algorithm>
 #include <optional>
+#include <ranges>
 #include <stop_token>
 #include <utility>
 #include <vector>
@@ -20,6 +22,18 @@ using search::IndexFindings;
 struct Abandon {};
 
 using ScatterGatherActor = Protocol<Abandon>;
+
+/// In a search for the latest hits the newest index starts first, and may leave the others nothing to do.
+std::vector<std::size_t> starting_order(const search::Search& search, search::TimeCutoff::Mark& mark) {
+  auto places = std::views::iota(0UZ, search.targets.size()) | std::ranges::to<std::vector>();
+  if (places.size() > 1) {
+    const search::TimeCutoff cutoff(*search.spec, mark);
+    const auto rank_of = [&](const search::Target& target) { return cutoff.best_rank(*target.snapshot); };
+    const auto ranks = search.targets | std::views::transform(rank_of) | std::ranges::to<std::vector>();
+    std::ranges::stable_sort(places, {}, [&](std::size_t place) { return ranks[place]; });
+  }
+  return places;
+}
 
 class ScatterGather {
  public:
@@ -51,7 +65,7 @@ class ScatterGather {
     const search::LeafTerms terms{share_, stop_.get_token(), search.allow_partial_results, reads_, search.spread};
     const Gather<IndexFindings> gather(self_, count, [this](auto findings) { finish(std::move(findings)); });
     workers_.reserve(count);
-    for (std::size_t place = 0; place < count; ++place) {
+    for (const std::size_t place : starting_order(search, *terms.mark)) {
       const search::Target& target = search.targets[place];
       workers_.push_back(spawn_index_worker(
           self_.system(), {config_.resources, terms, target.snapshot, target.spec ? target.spec : search.spec,

@@ -35,6 +35,7 @@ struct LeafTerms {
   bool allow_partial_results = false;
   ReadMeter reads{};
   std::shared_ptr<Spread> spread{};
+  std::shared_ptr<TimeCutoff::Mark> mark = std::make_shared<TimeCutoff::Mark>();
 };
 
 /// Goes with the one leaf that stands for all of another node's.
@@ -107,7 +108,7 @@ class IndexSearch : public std::enable_shared_from_this<IndexSearch> {
   const LeafTerms terms_;
   const metastore::SnapshotPointer snapshot_;
   const SpecPointer spec_;
-  TimeCutoff cutoff_{*spec_};
+  TimeCutoff cutoff_{*spec_, *terms_.mark};
   std::vector<Candidate> candidates_;
   std::vector<Errand> errands_;
 

@@ -4,7 +4,7 @@
 
 namespace millrace::search {
 
-TimeCutoff::TimeCutoff(const splitindex::SearchSpec& spec) : hit_count_(spec.hit_count) {
+TimeCutoff::TimeCutoff(const splitindex::SearchSpec& spec, Mark& mark) : hit_count_(spec.hit_count), mark_(mark) {
   if (!spec.count && spec.aggregations.empty() && hit_count_ > 0 && !spec.sort.empty() && !spec.sort[0].missing_first) {
     key_ = &spec.sort.front();
   }
@@ -23,6 +23,17 @@ std::int64_t TimeCutoff::best_rank(std::span<const splitindex::TimeBounds> bound
   return rank_of(key_->descending ? found->max : found->min);
 }
 
+std::int64_t TimeCutoff::best_rank(const metastore::IndexSnapshot& snapshot) const {
+  if (key_ == nullptr) {
+    return std::numeric_limits<std::int64_t>::min();
+  }
+  std::int64_t best = std::numeric_limits<std::int64_t>::max();
+  const auto consider = [&](const auto& split) { best = std::min(best, best_rank(split.time_bounds)); };
+  std::ranges::for_each(*snapshot.splits, consider);
+  std::ranges::for_each(snapshot.runs, consider);
+  return best;
+}
+
 void TimeCutoff::learn_from(const splitindex::LeafResult& leaf) {
   if (key_ == nullptr || leaf.hits.size() < hit_count_) {
     return;
@@ -35,7 +46,7 @@ void TimeCutoff::learn_from(const splitindex::LeafResult& leaf) {
     }
     worst = std::max(worst, rank_of(*time));
   }
-  for (std::int64_t known = cutoff_; worst < known && !cutoff_.compare_exchange_weak(known, worst);) {
+  for (std::int64_t known = mark_.rank; worst < known && !mark_.rank.compare_exchange_weak(known, worst);) {
   }
 }
 

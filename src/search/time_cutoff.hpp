@@ -5,6 +5,7 @@
 #include <limits>
 #include <span>
 
+#include "metastore/catalog.hpp"
 #include "splitindex/query/pruning.hpp"
 #include "splitindex/query/search_spec.hpp"
 #include "splitindex/search/leaf_search.hpp"
@@ -15,13 +16,20 @@ namespace millrace::search {
 /// it rules none out. Thread-safe.
 class TimeCutoff {
  public:
-  /// `spec` outlives it.
-  explicit TimeCutoff(const splitindex::SearchSpec& spec);
+  /// The rank by which enough hits have been found. The indexes of a search share one.
+  struct Mark {
+    std::atomic<std::int64_t> rank = std::numeric_limits<std::int64_t>::max();
+  };
+
+  /// Both outlive it.
+  TimeCutoff(const splitindex::SearchSpec& spec, Mark& mark);
 
   /// How early a hit of a split with these bounds could come. Search the splits with the smallest ranks first.
   [[nodiscard]] std::int64_t best_rank(std::span<const splitindex::TimeBounds> bounds) const;
+  /// The same for all of an index.
+  [[nodiscard]] std::int64_t best_rank(const metastore::IndexSnapshot& snapshot) const;
 
-  [[nodiscard]] bool rules_out(std::int64_t best_rank) const { return best_rank > cutoff_; }
+  [[nodiscard]] bool rules_out(std::int64_t best_rank) const { return best_rank > mark_.rank; }
 
   void learn_from(const splitindex::LeafResult& leaf);
 
@@ -30,7 +38,7 @@ class TimeCutoff {
 
   const splitindex::SortKey* key_ = nullptr;
   std::size_t hit_count_;
-  std::atomic<std::int64_t> cutoff_ = std::numeric_limits<std::int64_t>::max();
+  Mark& mark_;
 };
 
 }  // namespace millrace::search

@@ -265,6 +265,24 @@ TEST_CASE_FIXTURE(SearchFixture, "a search for the latest hits alone opens no sp
   CHECK(uncounted->value().value().hits.at(0).hit.id.sequence == 1);
 }
 
+TEST_CASE_FIXTURE(SearchFixture, "the latest hits of one index spare the older indexes, but not one that may tie") {
+  REQUIRE(storage->remove(add_index("a", {R"({"@timestamp":"2030-01-01"})"})[0]));
+  add_index("b", {R"({"@timestamp":"2030-01-02"})"});
+  add_index("c", {R"({"@timestamp":"2030-01-02"})", R"({"@timestamp":"2030-01-03"})"});
+  add_index("d", {R"({"@timestamp":"2030-01-02"})"});
+  spec.hit_count = 1;
+  spec.sort = {{"@timestamp", true}};
+  spec.count = false;
+  const Reply latest = start({"a", "b", "c"});
+  run_everything();
+  CHECK(latest->value().value().hits.at(0).target == 2);
+
+  spec.query = {splitindex::DateRange{"@timestamp", {{}, {{*splitindex::parse_instant("2030-01-02")}}}}};
+  const Reply tied = start({"a", "b", "c", "d"});
+  run_everything();
+  CHECK(tied->value().value().hits.at(0).target == 1);
+}
+
 TEST_CASE_FIXTURE(SearchFixture, "a search by score that times out in its survey gives nothing") {
   add_index("a", {R"({"word":"yes"})", R"({"word":"no"})"});
   spec.query = {splitindex::Phrase{"word", {"yes"}}};

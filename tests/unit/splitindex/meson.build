@@ -21,7 +21,7 @@ test(
     'relevance_test.cpp',
     'round_trip_test.cpp',
     'shortcut_test.cpp',
-    dependencies: [test_main, splitindex, dependency('libhwy'), dependency('re2')],
+    dependencies: [test_main, splitindex, dependency('libhwy'), dependency('re2', static: true)],
     override_options: 'optimization=1',
   ),
   timeout: 900,
