@@ -5,7 +5,7 @@ access = declare_dependency(
     'credentials_file.cpp',
     'keyring.cpp',
     'secret.cpp',
-    dependencies: [config, query, storage, dependency('libcrypto'), dependency('yaml-cpp')],
+    dependencies: [config, query, storage, dependency('libcrypto'), dependency('yaml-cpp', static: true)],
   ),
   dependencies: [config, query],
 )

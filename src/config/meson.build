@@ -7,7 +7,7 @@ config = declare_dependency(
     'node_config.cpp',
     'units.cpp',
     include_directories: '..',
-    dependencies: [base, dependency('absl_strings'), dependency('yaml-cpp')],
+    dependencies: [base, dependency('absl_strings', static: true), dependency('yaml-cpp', static: true)],
   ),
   dependencies: base,
 )

@@ -1,4 +1,4 @@
-http_dependencies = [base, dependency('absl_strings'), dependency('boost'), dependency('openssl'), dependency('zlib')]
+http_dependencies = [base, dependency('absl_strings', static: true), dependency('boost'), dependency('openssl'), dependency('zlib')]
 
 http = declare_dependency(
   include_directories: '..',

@@ -8,7 +8,7 @@ ingest = declare_dependency(
     'segment.cpp',
     'shard_log.cpp',
     'source_batch.cpp',
-    dependencies: [metastore, dependency('absl_flat_hash_set'), dependency('liblz4')],
+    dependencies: [metastore, dependency('absl_flat_hash_set', static: true), dependency('liblz4')],
   ),
   dependencies: metastore,
 )

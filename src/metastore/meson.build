@@ -17,7 +17,7 @@ metastore = declare_dependency(
     'spare.cpp',
     'tags.cpp',
     cpp_args: lenient,
-    dependencies: [mapping, storage, dependency('RapidJSON'), dependency('absl_flat_hash_set')],
+    dependencies: [mapping, storage, dependency('RapidJSON'), dependency('absl_flat_hash_set', static: true)],
   ),
   dependencies: [mapping, storage],
 )

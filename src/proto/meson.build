@@ -1,4 +1,4 @@
-protobuf = dependency('protobuf')
+protobuf = dependency('protobuf', static: true)
 protoc = find_program('protoc')
 
 cluster_messages = custom_target(

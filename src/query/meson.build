@@ -1,4 +1,4 @@
-query_dependencies = [splitindex, dependency('absl_strings'), dependency('absl_time'), dependency('re2')]
+query_dependencies = [splitindex, dependency('absl_strings', static: true), dependency('absl_time', static: true), dependency('re2', static: true)]
 
 query = declare_dependency(
   include_directories: '..',
@@ -42,6 +42,6 @@ query = declare_dependency(
     'time/date_math.cpp',
     'yaml.cpp',
     include_directories: '..',
-    dependencies: [query_dependencies, dependency('RapidJSON'), dependency('yaml-cpp')],
+    dependencies: [query_dependencies, dependency('RapidJSON'), dependency('yaml-cpp', static: true)],
   ),
 )

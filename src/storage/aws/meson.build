@@ -12,8 +12,8 @@ aws = declare_dependency(
     'url.cpp',
     dependencies: [
       storage,
-      dependency('absl_strings'),
-      dependency('absl_time'),
+      dependency('absl_strings', static: true),
+      dependency('absl_time', static: true),
       dependency('libcrypto'),
       dependency('libcurl', version: '>=7.83'),
       dependency('pugixml'),

@@ -6,7 +6,7 @@ s3 = declare_dependency(
     's3_storage.cpp',
     'upload.cpp',
     'xml.cpp',
-    dependencies: [aws, dependency('absl_strings'), dependency('pugixml')],
+    dependencies: [aws, dependency('absl_strings', static: true), dependency('pugixml')],
   ),
   dependencies: aws,
 )
