@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <ranges>
 #include <set>
 #include <vector>
 
@@ -50,6 +51,28 @@ TEST_CASE("packed values are found in a set of any size") {
       wrong += (bits[place / 64] >> place % 64 ^ members[values[place] / 32] >> values[place] % 32) & 1;
     }
     CHECK(wrong == 0);
+  });
+}
+
+TEST_CASE("packed values are found in a range, wherever it lies among them") {
+  for_each_target_and_input([](testing::Dice& dice, const auto& values, std::uint32_t base, std::uint32_t range) {
+    for (const unsigned width : {static_cast<unsigned>(std::bit_width(range - 1)), 31U, 32U}) {
+      std::vector<std::uint32_t> words(packed_word_count(values.size(), width) + spare_words);
+      pack(values, base, width, words.data());
+      const std::uint32_t some = dice.pick(values);
+      const std::set<std::uint32_t> edges = {0, base / 2, base, some, some + 1, base + range, ~0U};
+      for (const auto [least, greatest] : std::views::cartesian_product(edges, edges)) {
+        const std::string asked = fmt::format("{} bits, from {} to {}", width, least, greatest);
+        std::vector<std::uint64_t> bits((values.size() + 63) / 64, 0x5555'5555'5555'5555);
+        match_range({words.data(), values.size(), width, base}, least, greatest, bits.data());
+        std::size_t wrong = 0;
+        for (std::size_t place = 0; place < values.size(); ++place) {
+          const bool is_within = values[place] >= least && values[place] <= greatest;
+          wrong += (bits[place / 64] >> place % 64 & 1) == static_cast<std::uint64_t>(is_within) ? 0 : 1;
+        }
+        CHECK_MESSAGE(wrong == 0, asked);
+      }
+    }
   });
 }
 

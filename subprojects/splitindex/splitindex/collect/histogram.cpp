@@ -27,11 +27,10 @@ class HistogramCollector final : public FieldBucketCollector {
   /// Rows that fall in only a few intervals, as times do, are told apart while they are still packed.
   void add_values(const Picked& values) override {
     const Selection& items = values.items;
-    const bool is_dense =
-        items.set != nullptr && items.owners.each == nullptr && items.size > values.entry.value_count / 64;
-    const Step first = is_dense ? intervals_.step_of(values.column.type(), values.entry.least) : 0;
-    if (!is_dense || first == intervals_.step_of(values.column.type(), values.entry.greatest) ||
-        !find_thresholds(values, first, has_children() ? 3 : 8)) {
+    constexpr std::size_t rows_like_a_pass = 256;
+    const bool is_plain = items.set != nullptr && items.owners.each == nullptr;
+    const std::size_t most = is_plain ? std::min(items.size / rows_like_a_pass, has_children() ? 3UZ : 8UZ) : 0;
+    if (most == 0 || !has_few_edges(values, most) || !find_thresholds(values, first_step(values), most)) {
       FieldBucketCollector::add_values(values);
       return;
     }
@@ -60,8 +59,8 @@ class HistogramCollector final : public FieldBucketCollector {
                              [&](double number) { return number_of(intervals_.step_of(number)); });
       return {out};
     }
-    const Step first = intervals_.step_of(type, values.entry.least);
-    if (first == intervals_.step_of(type, values.entry.greatest)) {
+    const Step first = first_step(values);
+    if (first == last_step(values)) {
       return {.all = number_of(first)};
     }
     std::uint32_t* out = keys_.with_room(values.size());
@@ -74,13 +73,26 @@ class HistogramCollector final : public FieldBucketCollector {
     return {out};
   }
 
+  Step first_step(const Picked& values) const { return intervals_.step_of(values.column.type(), values.entry.least); }
+  Step last_step(const Picked& values) const { return intervals_.step_of(values.column.type(), values.entry.greatest); }
+
+  /// Whether at least one interval starts within the block's bounds, and no more than `most` do.
+  bool has_few_edges(const Picked& values, std::size_t most) const {
+    const Step last = last_step(values);
+    std::size_t edges = 0;
+    for (Step step = first_step(values); step < last && edges <= most; step = intervals_.after(step)) {
+      ++edges;
+    }
+    return edges > 0 && edges <= most;
+  }
+
   /// Finds the codes at which the block's intervals start, unless they are more than `most`.
   bool find_thresholds(const Picked& values, Step step, std::size_t most) {
     const Block& block = values.column.block(values.entry);
     const ColumnType type = values.column.type();
     thresholds_.clear();
     labels_.assign(1, number_of(step));
-    for (const Step last = intervals_.step_of(type, values.entry.greatest); step != last;) {
+    for (const Step last = last_step(values); step != last;) {
       const auto offset = block.first_offset_where([&](Key key) { return intervals_.step_of(type, key) > step; });
       if (!offset || !block.is_narrow() || thresholds_.size() == most) {
         return false;

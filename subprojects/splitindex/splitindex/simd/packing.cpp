@@ -33,9 +33,8 @@ class Lanes {
   /// Gives the group that is so many periods after `phase`.
   template <bool Straddles = true>
   [[nodiscard]] HWY_INLINE Vector load(std::size_t phase, std::size_t lane, std::size_t periods = 0) const {
-    const std::size_t bit = phase * width_;
-    const std::uint32_t* at = words_ + (((bit / 32) + (periods * width_)) * group_size) + lane;
-    const int shift = static_cast<int>(bit % 32);
+    const std::uint32_t* at = address_of(phase, lane, periods);
+    const int shift = static_cast<int>(phase * width_ % 32);
     Vector values = hn::ShiftRightSame(hn::LoadU(tag, at), shift);
     if constexpr (Straddles) {
       values = hn::Or(values, hn::ShiftLeftSame(hn::ShiftLeft<1>(hn::LoadU(tag, at + group_size)), 31 - shift));
@@ -43,21 +42,38 @@ class Lanes {
     return hn::And(values, hn::Set(tag, mask_));
   }
 
+  /// The same in the top bits of the lanes, above bits of no meaning, which takes fewer steps. The width is not zero,
+  /// and `Straddles` is exact.
+  template <bool Straddles>
+  [[nodiscard]] HWY_INLINE Vector load_at_top(std::size_t phase, std::size_t lane, std::size_t periods) const {
+    const std::uint32_t* at = address_of(phase, lane, periods);
+    const int end = static_cast<int>((phase * width_ % 32) + width_);
+    if constexpr (Straddles) {
+      return hn::Or(hn::ShiftRightSame(hn::LoadU(tag, at), end - 32),
+                    hn::ShiftLeftSame(hn::LoadU(tag, at + group_size), 64 - end));
+    }
+    return hn::ShiftLeftSame(hn::LoadU(tag, at), 32 - end);
+  }
+
  private:
+  [[nodiscard]] const std::uint32_t* address_of(std::size_t phase, std::size_t lane, std::size_t periods) const {
+    return words_ + (((phase * width_ / 32) + (periods * width_)) * group_size) + lane;
+  }
+
   const std::uint32_t* words_;
   std::size_t width_;
   std::uint32_t mask_;
 };
 
 template <bool Straddles, class Test>
-HWY_INLINE void match_phase(const Lanes& lanes, std::size_t phase, std::size_t groups, std::uint64_t* bits,
-                            const Test& test) {
+HWY_INLINE void match_phase(Lanes lanes, std::size_t phase, std::size_t groups, std::uint64_t* bits, Test test) {
   for (std::size_t group = phase, periods = 0; group < groups; group += Lanes::period, ++periods) {
     std::uint16_t group_bits = 0;
     for (std::size_t lane = 0; lane < group_size; lane += hn::Lanes(tag)) {
       std::uint64_t lane_bits = 0;
-      hn::StoreMaskBits(tag, test(lanes.load<Straddles>(phase, lane, periods)),
-                        reinterpret_cast<std::uint8_t*>(&lane_bits));
+      const Vector values = Test::takes_top ? lanes.load_at_top<Straddles>(phase, lane, periods)
+                                            : lanes.load<Straddles>(phase, lane, periods);
+      hn::StoreMaskBits(tag, test(values), reinterpret_cast<std::uint8_t*>(&lane_bits));
       group_bits |= static_cast<std::uint16_t>(lane_bits << lane);
     }
     std::memcpy(reinterpret_cast<char*>(bits) + (group * sizeof group_bits), &group_bits, sizeof group_bits);
@@ -83,16 +99,23 @@ HWY_INLINE void match(const Packed& packed, std::uint64_t* bits, const Test& tes
 }
 
 struct InRange {
-  std::uint32_t least;
-  std::uint32_t span;
+  static constexpr bool takes_top = true;
 
+  std::uint32_t first;
+  std::uint32_t size;
+
+  /// Only signed numbers compare in one step, so both sides are moved by half.
   HWY_INLINE hn::Mask<Tag> operator()(Vector values) const {
-    const Vector above_least = hn::Sub(values, hn::Set(tag, least));
-    return hn::Eq(hn::Min(above_least, hn::Set(tag, span)), above_least);
+    constexpr std::uint32_t half = 1U << 31;
+    const hn::RebindToSigned<Tag> signs;
+    const Vector past_first = hn::Sub(values, hn::Set(tag, first + half));
+    return hn::RebindMask(tag, hn::Lt(hn::BitCast(signs, past_first), hn::BitCast(signs, hn::Set(tag, size + half))));
   }
 };
 
 struct IsMember {
+  static constexpr bool takes_top = false;
+
   std::uint32_t base;
   std::span<const std::uint32_t> members;
 
@@ -184,7 +207,15 @@ void unpack(const Packed& packed, std::uint32_t* values) {
 }
 
 void match_range(const Packed& packed, std::uint32_t least, std::uint32_t greatest, std::uint64_t* bits) {
-  match(packed, bits, InRange{least - packed.base, greatest - least});
+  const std::int64_t values = std::int64_t{1} << packed.width;
+  const auto first = std::clamp<std::int64_t>(std::int64_t{least} - packed.base, 0, values);
+  const auto size = std::clamp<std::int64_t>(std::int64_t{greatest} - packed.base + 1, first, values) - first;
+  if (size == 0 || size == values) {
+    std::memset(bits, size == 0 ? 0 : 0xFF, whole_groups(packed.count) / 8);
+    return;
+  }
+  const unsigned shift = 32 - packed.width;
+  match(packed, bits, InRange{static_cast<std::uint32_t>(first << shift), static_cast<std::uint32_t>(size << shift)});
 }
 
 void match_members(const Packed& packed, std::span<const std::uint32_t> members, std::uint64_t* bits) {
