@@ -1,11 +1,13 @@
 #include "splitindex/codec/variable_filter.hpp"
 
+#include <algorithm>
 #include <bit>
 
 namespace millrace::splitindex {
 namespace {
 
-constexpr std::size_t bits_per_word = 12;  // About one block in 300 is read in vain.
+constexpr std::size_t least_bits_per_word = 12;  // About one block in 300 is read in vain,
+constexpr std::size_t most_bits_per_word = 20;   // and one in 7,000.
 constexpr unsigned probe_count = 8;
 
 std::size_t bit_of(std::uint64_t hash, unsigned probe, std::size_t part_bytes) {
@@ -40,10 +42,11 @@ bool filter_part_may_hold(std::string_view part, std::uint64_t hash) {
   return !part.empty();
 }
 
-std::string build_filter(std::vector<std::uint64_t>& hashes) {
+std::string build_filter(std::vector<std::uint64_t>& hashes, std::size_t variable_bytes) {
   drop_repeats(hashes);
-  const std::size_t part_bytes =
-      ((hashes.size() * bits_per_word) + (8 * filter_part_count) - 1) / (8 * filter_part_count);
+  const std::size_t bits =
+      std::clamp(variable_bytes, hashes.size() * least_bits_per_word, hashes.size() * most_bits_per_word);
+  const std::size_t part_bytes = (bits + (8 * filter_part_count) - 1) / (8 * filter_part_count);
   std::string filter(part_bytes * filter_part_count, '\0');
   for (const std::uint64_t hash : hashes) {
     char* part = filter.data() + (filter_part_of(hash) * part_bytes);

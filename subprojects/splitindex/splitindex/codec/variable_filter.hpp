@@ -18,7 +18,8 @@ constexpr std::size_t filter_part_of(std::uint64_t hash) {
 
 bool filter_part_may_hold(std::string_view part, std::uint64_t hash);
 
-/// One block's parts, end to end. It drops the repeats from `hashes`.
-std::string build_filter(std::vector<std::uint64_t>& hashes);
+/// One block's parts, end to end. It drops the repeats from `hashes`. Long variables take long to search in vain, so
+/// within limits it has a bit for each byte that they are stored in.
+std::string build_filter(std::vector<std::uint64_t>& hashes, std::size_t variable_bytes);
 
 }  // namespace millrace::splitindex

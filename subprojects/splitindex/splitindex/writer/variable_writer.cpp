@@ -16,7 +16,8 @@ void VariableWriter::split(std::string_view line) {
 void VariableWriter::end_block(BlockEntry& entry) {
   entry.variables = pages_.finish();
   if (!entry.variables.empty()) {
-    filters_.push_back({build_filter(hashes_)});
+    const std::size_t stored_bytes = entry.variables.back().page.end() - entry.variables.front().page.offset;
+    filters_.push_back({build_filter(hashes_, stored_bytes)});
     entry.filter_part_bytes = static_cast<std::uint32_t>(filters_.back().bytes.size() / filter_part_count);
   }
 }
