@@ -269,5 +269,15 @@ TEST_CASE("a merge replaces its parents only if all are published, its own sourc
   CHECK(index.published_totals().documents == 3);
 }
 
+TEST_CASE("a change that was meant for an earlier incarnation is refused") {
+  IndexMetadata index;
+  REQUIRE(apply_change(index, {CreateIndex{"first"}}, {}));
+  REQUIRE(apply_change(index, {ClearIndex{"second"}}, {}));
+  const StageSplits stage{{SplitMetadata{}}};
+  CHECK(kind_of(apply_change(index, {stage, "first"}, {})) == ErrorKind::not_found);
+  CHECK(index.splits.empty());
+  CHECK(apply_change(index, {stage, "second"}, {}));
+}
+
 }  // namespace
 }  // namespace millrace::testing
