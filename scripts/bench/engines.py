@@ -33,7 +33,7 @@ class Connection:
     """A bare keep-alive HTTP/1.1 client: http.client costs more than the fastest answers do."""
 
     def __init__(self, port: int) -> None:
-        self.socket = socket.create_connection(("127.0.0.1", port), timeout=900)
+        self.socket = socket.create_connection(("127.0.0.1", port), timeout=7200)  # a forced merge can take long
         self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.reader = self.socket.makefile("rb")
 
