@@ -280,6 +280,7 @@ class VictoriaLogs(Engine):
         self.bulk_target = "/insert/elasticsearch/_bulk?" + urlencode(fields)
         listen = f"-httpListenAddr=127.0.0.1:{self.port}"
         patient = ["-retentionPeriod=100y", "-search.maxQueueDuration=10m", "-search.maxQueryDuration=10m"]
+        patient.append("-http.connTimeout=0")  # or it ends each connection after two minutes
         return [self.program, f"-storageDataPath={self.data}", listen, *patient]
 
     def refresh(self) -> None:
