@@ -8,11 +8,11 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
-#include <functional>
 #include <utility>
 
 #include "api/utf8.hpp"
 #include "splitindex/text/json_string.hpp"
+#include "splitindex/text/words.hpp"
 
 namespace millrace::api {
 namespace {
@@ -25,11 +25,6 @@ struct StringStream {
 
   std::string text;
 };
-
-/// It has no early exit, so the compiler turns it into vector instructions.
-bool is_ascii(std::string_view text) {
-  return std::ranges::fold_left(text, std::uint8_t{0}, std::bit_or<std::uint8_t>()) < 0x80;
-}
 
 /// RapidJSON's own puts quotes around a number that it is given as text.
 struct Indenter : rapidjson::PrettyWriter<StringStream> {
@@ -68,7 +63,8 @@ void JsonWriter::null() {
 
 void JsonWriter::value(std::string_view text) {
   std::string& out = output_->start(rapidjson::kStringType);
-  is_ascii(text) ? splitindex::append_json_string(out, text) : splitindex::append_json_string(out, as_utf8(text));
+  splitindex::is_all_ascii(text) ? splitindex::append_json_string(out, text)
+                                 : splitindex::append_json_string(out, as_utf8(text));
 }
 
 void JsonWriter::value(bool flag) {

@@ -71,7 +71,7 @@ Pieces cut_into_grams(std::string_view text, const Tokenizer& tokenizer) {
 }
 
 std::string strip_accents(std::string text) {
-  if (std::ranges::all_of(text, splitindex::is_ascii)) {
+  if (splitindex::is_all_ascii(text)) {
     return text;
   }
   utf8proc_uint8_t* mapped = nullptr;

@@ -7,12 +7,10 @@
 #include <array>
 #include <charconv>
 
+#include "splitindex/text/words.hpp"
+
 namespace millrace::splitindex {
 namespace {
-
-bool is_digit(char character) {
-  return character >= '0' && character <= '9';
-}
 
 bool skip(std::string_view& text, char first, char second) {
   if (text.empty() || (text.front() != first && text.front() != second)) {
@@ -24,7 +22,7 @@ bool skip(std::string_view& text, char first, char second) {
 
 std::size_t skip_digits(std::string_view& text) {
   std::size_t count = 0;
-  while (count < text.size() && is_digit(text[count])) {
+  while (count < text.size() && is_ascii_digit(text[count])) {
     ++count;
   }
   text.remove_prefix(count);
@@ -112,7 +110,7 @@ std::optional<Decimal> read_decimal(std::string_view text) {
       continue;
     }
     mantissa = (mantissa * 10) + (text[at] - '0');
-    if (!is_digit(text[at]) || mantissa >= mantissa_limit) {
+    if (!is_ascii_digit(text[at]) || mantissa >= mantissa_limit) {
       return std::nullopt;
     }
   }

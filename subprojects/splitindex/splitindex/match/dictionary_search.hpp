@@ -18,8 +18,7 @@ namespace millrace::splitindex {
 template <class Visit>
 void for_each_string_holding(const StringsPage& page, std::string_view piece, simd::Case letter_case, Visit visit) {
   const auto is_searchable = [&] {
-    return letter_case == simd::Case::exact ||
-           (std::ranges::all_of(piece, is_ascii) && !may_fold_to_ascii(page.bytes()));
+    return letter_case == simd::Case::exact || (is_all_ascii(piece) && !may_fold_to_ascii(page.bytes()));
   };
   if (!piece.empty() && is_searchable()) {
     page.for_each_holding(piece, letter_case, visit);

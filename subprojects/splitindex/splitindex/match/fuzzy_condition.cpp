@@ -73,7 +73,7 @@ class IsNear final : public TextCondition {
   [[nodiscard]] std::vector<std::string> pieces_of_variables() const {
     const std::string& text = fuzzy_.text;
     const bool is_spelled = misfits([](char character) { return !is_stored_as_spelled({&character, 1}); });
-    if (!by_word_ || !is_spelled || !std::ranges::all_of(text, is_ascii)) {
+    if (!by_word_ || !is_spelled || !is_all_ascii(text)) {
       return {};
     }
     if (fuzzy_.max_edits == 1 && std::ranges::none_of(text, absl::ascii_isdigit)) {

@@ -3,12 +3,10 @@
 #include <algorithm>
 #include <numeric>
 
+#include "splitindex/text/words.hpp"
+
 namespace millrace::splitindex {
 namespace {
-
-bool starts_character(char byte) {
-  return (byte & 0xC0) != 0x80;
-}
 
 /// Each character's bytes as one number, since characters are only compared.
 void split_characters(std::string_view text, std::u32string& characters) {

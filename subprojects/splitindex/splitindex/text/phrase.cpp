@@ -38,7 +38,7 @@ PhraseTest::PhraseTest(std::span<const std::string> words, std::uint32_t slop, b
       slop_(words.size() > 1 ? slop : 0),
       last_is_prefix_(last_is_prefix),
       usual_spelling_(fmt::format("{}", fmt::join(words, " "))) {
-  if (!std::ranges::all_of(usual_spelling_, is_ascii)) {
+  if (!is_all_ascii(usual_spelling_)) {
     usual_spelling_.clear();
   }
 }

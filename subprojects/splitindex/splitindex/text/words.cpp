@@ -64,7 +64,7 @@ bool word_continues_at(std::string_view text, std::size_t at) {
 
 bool word_continues_before(std::string_view text, std::size_t at) {
   while (at > 0) {
-    if ((static_cast<unsigned char>(text[--at]) & 0xC0) != 0x80) {
+    if (starts_character(text[--at])) {
       return word_continues_at(text, at);
     }
   }

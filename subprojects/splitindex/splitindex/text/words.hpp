@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -8,6 +10,16 @@ namespace millrace::splitindex {
 
 constexpr bool is_ascii(char character) {
   return static_cast<unsigned char>(character) < 0x80;
+}
+
+/// It has no early exit, so the compiler turns it into vector instructions.
+constexpr bool is_all_ascii(std::string_view text) {
+  return std::ranges::fold_left(text, std::uint8_t{0}, std::bit_or<std::uint8_t>()) < 0x80;
+}
+
+/// False for the bytes after a character's first, in UTF-8.
+constexpr bool starts_character(char byte) {
+  return (byte & 0xC0) != 0x80;
 }
 
 constexpr bool is_ascii_digit(char character) {
