@@ -4,6 +4,7 @@
 #include <charconv>
 #include <vector>
 
+#include "splitindex/file/inspection.hpp"
 #include "splitindex/rank/sort_field.hpp"
 
 namespace millrace::splitindex {
@@ -15,10 +16,8 @@ constexpr std::size_t half_digits = 16;
 class IdField final : public SortField {
  public:
   IdField(const SortKey& key, SplitReader& split) : descending_(key.descending), split_(split) {
-    const std::vector<IdRun>& runs = split.layout().id_runs;
-    for (std::size_t run = 0; run < runs.size(); ++run) {
-      const std::uint32_t end = run + 1 < runs.size() ? runs[run + 1].first_row : split.layout().block_starts.back();
-      runs_.push_back({runs[run].first_id, end - runs[run].first_row});
+    for (const auto& [first, end] : id_ranges(*split.loader().split())) {
+      runs_.push_back({first, end.sequence - first.sequence});
     }
     std::ranges::sort(runs_, {}, &Run::first);
     for (std::size_t run = 1; run < runs_.size(); ++run) {
