@@ -8,12 +8,6 @@ ColumnReader& SplitReader::reader_of(const FooterColumn& column) {
   return readers_.try_emplace(&column, loader_, loader_.contents().head(column)).first->second;
 }
 
-void SplitReader::add(std::span<const FooterColumn> found, Columns& columns) {
-  for (const FooterColumn& column : found) {
-    columns.push_back(&reader_of(column));
-  }
-}
-
 ColumnReader* SplitReader::column(ColumnName name) {
   for (const FooterColumn& column : loader_.contents().columns_at(name.path)) {
     if (column.name.type == name.type) {
@@ -38,7 +32,9 @@ Columns SplitReader::columns_of(std::string_view field) {
 Columns SplitReader::columns_inside(std::string_view field) {
   const std::string path(field);
   Columns columns;
-  add(loader_.contents().columns_between(path + '.', path + static_cast<char>('.' + 1)), columns);
+  for (const FooterColumn& column : loader_.contents().columns_between(path + '.', path + static_cast<char>('.' + 1))) {
+    columns.push_back(&reader_of(column));
+  }
   return columns;
 }
 

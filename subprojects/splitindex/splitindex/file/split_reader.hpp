@@ -1,7 +1,6 @@
 #pragma once
 
 #include <map>
-#include <span>
 #include <stop_token>
 #include <string_view>
 #include <vector>
@@ -31,7 +30,6 @@ class SplitReader {
 
  private:
   ColumnReader& reader_of(const FooterColumn& column);
-  void add(std::span<const FooterColumn> found, Columns& columns);
 
   PageLoader& loader_;
   std::stop_token stop_;
