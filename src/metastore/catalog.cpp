@@ -205,7 +205,10 @@ void Catalog::list_names() {
     if (entry.is_listed()) {
       names.push_back(name);
     }
-    for (const auto& [alias, options] : entry.metadata ? entry.metadata->aliases : Aliases()) {
+    if (!entry.metadata) {
+      continue;
+    }
+    for (const auto& [alias, options] : entry.metadata->aliases) {
       aliases[alias].push_back(name);
     }
   }
