@@ -129,9 +129,10 @@ class MetastoreState {
                        self_.callback([this](const Result<cluster::Committed>& committed) {
                          if (committed) {
                            catch_up(*committed);
+                         } else if (committed.error().kind == ErrorKind::unavailable) {
+                           write_here();
                          } else {
-                           committed.error().kind == ErrorKind::unavailable ? write_here()
-                                                                            : finish(fail(committed.error()));
+                           finish(fail(committed.error()));
                          }
                        }));
   }

@@ -77,7 +77,11 @@ class PresenceState {
 
   void hurry() {
     next_survey_ = std::chrono::steady_clock::time_point::min();
-    is_reading_ ? void(is_hurried_ = true) : read_leases();
+    if (is_reading_) {
+      is_hurried_ = true;
+    } else {
+      read_leases();
+    }
   }
 
   void rest(Duration interval) {
