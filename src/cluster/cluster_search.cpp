@@ -16,36 +16,29 @@ constexpr Metric retried_searches{"millrace_retried_searches_total", "Searches r
 /// No node is sent less of an index than this share of the least that is spread.
 constexpr std::uint64_t parts_of_least_spread = 20;
 
-using Splits = std::vector<const metastore::PublishedSplit*>;
-
-Splits candidates_of(const search::Search& search) {
-  Splits splits;
+/// The splits that may hold a match. The keys point into the search's snapshots.
+std::vector<Load> loads_of(const search::Search& search) {
+  std::vector<Load> loads;
   for (const search::Target& target : search.targets) {
     for (const metastore::PublishedSplit& split : *target.snapshot->splits) {
       if (search::may_hold_match(split, target.spec ? *target.spec : *search.spec)) {
-        splits.push_back(&split);
+        loads.push_back({split.id, split.document_count});
       }
     }
   }
-  return splits;
+  return loads;
 }
 
 /// The searchers of one attempt, and which of them have failed.
 class Searchers final : public search::Spread, public std::enable_shared_from_this<Searchers> {
  public:
   /// Calls cost a search of fewer than `spread_documents` more than they spread, so a searcher keeps all of that.
-  Searchers(Cluster& cluster, NodeIds avoided, const Splits& splits, std::uint64_t spread_documents)
+  Searchers(Cluster& cluster, NodeIds avoided, std::span<const Load> loads, std::uint64_t spread_documents)
       : calls_(cluster.calls),
         view_(cluster.view()),
         avoided_(std::move(avoided)),
         least_part_documents_(view_->own().searches ? spread_documents / parts_of_least_spread : 0) {
-    std::vector<Load> loads;
-    std::uint64_t documents = 0;
-    for (const metastore::PublishedSplit* split : splits) {
-      loads.push_back({split->id, split->document_count});
-      documents += split->document_count;
-    }
-    if (documents >= spread_documents || !view_->own().searches) {
+    if (total_size(loads) >= spread_documents || !view_->own().searches) {
       searchers_ = share_out(*view_, loads, avoided_);
     }
   }
@@ -109,8 +102,8 @@ class ClusterSearch::Attempt : public std::enable_shared_from_this<Attempt> {
     }
     search::Search search = search_;
     search.targets = std::move(pinned->targets);
-    const auto searchers = std::make_shared<Searchers>(owner_.cluster_, std::move(pinned->silent),
-                                                       candidates_of(search), owner_.spread_documents_);
+    const auto searchers = std::make_shared<Searchers>(owner_.cluster_, std::move(pinned->silent), loads_of(search),
+                                                       owner_.spread_documents_);
     search.spread = searchers;
     if (search.timeout) {
       search.timeout = std::max(Duration::zero(), *search.timeout - (owner_.clock_.now() - started_));

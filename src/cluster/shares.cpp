@@ -5,6 +5,14 @@
 
 namespace millrace::cluster {
 
+std::uint64_t total_size(std::span<const Load> loads) {
+  std::uint64_t total = 0;
+  for (const Load& load : loads) {
+    total += load.size;
+  }
+  return total;
+}
+
 Shares share_out(const View& view, std::span<const Load> loads, const NodeIds& avoided) {
   const auto searchers = std::ranges::count_if(view.members, [&](const Member& member) {
     return member.searches && member.state == NodeState::ready && !avoided.contains(member.node_id);
@@ -12,11 +20,7 @@ Shares share_out(const View& view, std::span<const Load> loads, const NodeIds& a
   if (searchers == 0) {
     return {};
   }
-  std::uint64_t total = 0;
-  for (const Load& load : loads) {
-    total += load.size;
-  }
-  const std::uint64_t most = total / searchers * 5 / 4;
+  const std::uint64_t most = total_size(loads) / searchers * 5 / 4;
 
   Shares shares;
   std::map<std::string, std::uint64_t> taken;

@@ -15,6 +15,8 @@ struct Load {
   std::uint64_t size = 0;
 };
 
+std::uint64_t total_size(std::span<const Load> loads);
+
 /// The node for each key.
 using Shares = std::unordered_map<std::string, std::string>;
 
