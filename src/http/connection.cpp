@@ -190,10 +190,14 @@ void Connection::begin_exchange(Exchange::Options options) {
   if (!tls_) {
     options.socket = socket_.native_handle();
   }
-  exchange_ = std::make_shared<Exchange>(options, [self = shared_from_this()]() mutable {
+  exchange_ = std::make_shared<Exchange>(options, resume_at(&Connection::on_answered));
+}
+
+std::function<void()> Connection::resume_at(void (Connection::*next)()) {
+  return [self = shared_from_this(), next]() mutable {
     const auto executor = self->socket_.get_executor();
-    asio::post(executor, [self = std::move(self)] { self->on_answered(); });
-  });
+    asio::post(executor, [self = std::move(self), next] { std::invoke(next, self); });
+  };
 }
 
 void Connection::on_answered() {
@@ -238,10 +242,7 @@ void Connection::send_piece() {
   if (draining_) {
     stream_->finish();
   }
-  const std::optional<std::string> piece = stream_->take([self = shared_from_this()]() mutable {
-    const auto executor = self->socket_.get_executor();
-    asio::post(executor, [self = std::move(self)] { self->send_piece(); });
-  });
+  const std::optional<std::string> piece = stream_->take(resume_at(&Connection::send_piece));
   if (!piece) {
     return;
   }

@@ -48,6 +48,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
   template <class Ask>
   void consult(Exchange::Options options, Ask ask);
   void begin_exchange(Exchange::Options options);
+  /// Any thread may call the result, once. It hands its reference to the connection's thread, which runs `next`.
+  std::function<void()> resume_at(void (Connection::*next)());
   void on_answered();
 
   /// Writes the bytes, which must stay where they are, and goes on with `next`.
