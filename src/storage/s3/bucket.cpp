@@ -130,10 +130,7 @@ Result<> Bucket::put(const std::string& key, std::string_view bytes) const {
 
 Result<Version> Bucket::put_if(const std::string& key, std::string_view bytes,
                                const std::optional<Version>& expected) const {
-  aws::Call call = prepare("PUT", key);
-  call.body = bytes;
-  call.headers[expected ? "if-match" : "if-none-match"] = expected.value_or("*");
-  Result<aws::Answer> outcome = session_->call(std::move(call));
+  Result<aws::Answer> outcome = session_->call(prepare_put_if(key, bytes, expected));
   if (outcome && outcome->repeated && !outcome->ok()) {
     // The put may have lost to its own first attempt.
     if (const Result<VersionedBytes> stored = get(key); stored && stored->bytes == bytes) {
@@ -183,6 +180,14 @@ aws::Call Bucket::prepare(std::string method, const std::string& key, aws::Param
     call.url.path += '/' + key;
   }
   call.url.query = std::move(query);
+  return call;
+}
+
+aws::Call Bucket::prepare_put_if(const std::string& key, std::string_view bytes,
+                                 const std::optional<Version>& expected) const {
+  aws::Call call = prepare("PUT", key);
+  call.body = bytes;
+  call.headers[expected ? "if-match" : "if-none-match"] = expected.value_or("*");
   return call;
 }
 

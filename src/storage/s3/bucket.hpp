@@ -52,6 +52,8 @@ class Bucket {
 
   /// A call to the object, or with no key to the bucket, for the caller to complete.
   [[nodiscard]] aws::Call prepare(std::string method, const std::string& key, aws::Parameters query = {}) const;
+  [[nodiscard]] aws::Call prepare_put_if(const std::string& key, std::string_view bytes,
+                                         const std::optional<Version>& expected) const;
 
   /// Passes a 2xx, and makes any other outcome an error such as "cannot read s3://logs/a: 403 AccessDenied".
   [[nodiscard]] Result<aws::Answer> check(std::string_view verb, const std::string& key,

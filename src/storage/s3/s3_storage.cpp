@@ -104,9 +104,7 @@ class S3Storage final : public Storage {
 };
 
 Result<> expect_conflict(const s3::Bucket& bucket, const std::string& key, const std::optional<Version>& expected) {
-  aws::Call call = bucket.prepare("PUT", key);
-  call.body = "must be refused";
-  call.headers[expected ? "if-match" : "if-none-match"] = expected.value_or("*");
+  aws::Call call = bucket.prepare_put_if(key, "must be refused", expected);
   const Result<aws::Answer> answer = bucket.check("write", key, bucket.session().call(std::move(call)));
   if (answer) {
     return fail(ErrorKind::unsupported, "{} ignores {} on writes, so two nodes could overwrite each other's data",
