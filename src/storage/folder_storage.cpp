@@ -1,6 +1,6 @@
 // A put writes a draft under `.drafts/`, syncs it, links or renames it into place, and syncs the folder that now names
 // it. A link fails if its name is taken, which makes it a put-if-absent. A put that expects a version holds flock(2) on
-// the object's folder from the comparison to the sync. A get syncs too, unless it has seen that version before: its
+// the object's folder from the comparison to the rename. A get syncs too, unless it has seen that version before: its
 // writer may have failed to, and nothing must be built on what a loss of power would take back.
 
 #include "storage/folder_storage.hpp"
