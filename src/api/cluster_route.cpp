@@ -41,10 +41,6 @@ std::map<std::string, Duties> duties_by_node(const View& view, const metastore::
   return duties;
 }
 
-void write_names(JsonWriter& json, std::string_view key, const std::vector<std::string>& names) {
-  json.key(key).array([&] { std::ranges::for_each(names, [&](const std::string& name) { json.value(name); }); });
-}
-
 void write_text_or_null(JsonWriter& json, std::string_view key, const std::string& text) {
   text.empty() ? json.key(key).raw("null") : json.member(key, text);
 }
@@ -54,11 +50,11 @@ void write_member(JsonWriter& json, const Member& member, const Duties& duties) 
   std::erase_if(roles, [&](const std::string& role) { return role == "indexer" ? !member.indexes : !member.searches; });
   json.member("node_id", member.node_id);
   write_text_or_null(json, "address", member.address);
-  write_names(json, "roles", roles);
+  json.key("roles").values(roles);
   json.member("state", name_of(member.state));
-  write_names(json, "homes", duties.homes);
-  write_names(json, "shards", duties.shards);
-  write_names(json, "sources", duties.sources);
+  json.key("homes").values(duties.homes);
+  json.key("shards").values(duties.shards);
+  json.key("sources").values(duties.sources);
 }
 
 Result<> describe_cluster(Call& call, const std::string& node_id) {

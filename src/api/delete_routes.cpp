@@ -160,13 +160,11 @@ Result<> list_tasks(Call& call) {
   TRY(call.url().finish());
   const std::string name(call.path("index"));
   const MetadataPointer index = TRY(call.services.catalog.metadata(name));
-  JsonWriter json;
-  json.array([&] {
+  call.reply(json_array([&](JsonWriter& json) {
     for (const DeleteTask& task : index->delete_tasks) {
       json.object([&] { write_task(json, name, task, *index); });
     }
-  });
-  call.reply(json.take());
+  }));
   return {};
 }
 

@@ -3,6 +3,7 @@
 #include <concepts>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -34,6 +35,12 @@ class JsonWriter {
     raw(std::to_string(number));
   }
 
+  /// Null if there is none.
+  template <class T>
+  void value(const std::optional<T>& content) {
+    content ? value(*content) : null();
+  }
+
   /// A value that is JSON already.
   void raw(std::string_view json);
 
@@ -54,6 +61,16 @@ class JsonWriter {
   template <class Fill>
   auto array(Fill&& fill) {
     return enclose('[', fill, ']');
+  }
+
+  /// An array of the elements.
+  template <class Range>
+  void values(const Range& elements) {
+    array([&] {
+      for (const auto& element : elements) {
+        value(element);
+      }
+    });
   }
 
   std::string take();
@@ -85,6 +102,14 @@ template <class Fill>
 std::string json_object(Fill&& fill) {
   JsonWriter json;
   json.object([&] { fill(json); });
+  return json.take();
+}
+
+/// The array that `fill` writes the elements of.
+template <class Fill>
+std::string json_array(Fill&& fill) {
+  JsonWriter json;
+  json.array([&] { fill(json); });
   return json.take();
 }
 

@@ -167,19 +167,15 @@ Result<> get_aliases(Call& call) {
   });
 }
 
-void write_names(JsonWriter& json, std::string_view key, const Names& names) {
-  json.key(key).array([&] { std::ranges::for_each(names, [&](const std::string& name) { json.value(name); }); });
-}
-
 void write_resolved_index(JsonWriter& json, const access::Caller& caller, const NamedIndex& index) {
   json.member("name", index.name);
   Names aliases;
   std::ranges::transform(reachable_aliases(caller, *index.metadata), std::back_inserter(aliases),
                          [](auto& one) { return one.first; });
   if (!aliases.empty()) {
-    write_names(json, "aliases", aliases);
+    json.key("aliases").values(aliases);
   }
-  write_names(json, "attributes", {"open"});
+  json.key("attributes").raw(R"(["open"])");
 }
 
 Result<> resolve(Call& call) {
@@ -203,12 +199,12 @@ Result<> resolve(Call& call) {
         if (is_asked_for(alias.first) && !behind.empty()) {
           json.object([&] {
             json.member("name", alias.first);
-            write_names(json, "indices", behind);
+            json.key("indices").values(behind);
           });
         }
       }
     });
-    write_names(json, "data_streams", {});
+    json.key("data_streams").raw("[]");
   });
 }
 

@@ -53,8 +53,7 @@ Result<> sort_rows(CatTable& table, const std::vector<std::string>& keys) {
 
 /// The first line has the names of the columns.
 std::string as_json(const Lines& lines) {
-  JsonWriter json;
-  json.array([&] {
+  return json_array([&](JsonWriter& json) {
     for (const std::vector<std::string>& line : std::span(lines).subspan(1)) {
       json.object([&] {
         for (std::size_t column = 0; column < line.size(); ++column) {
@@ -63,7 +62,6 @@ std::string as_json(const Lines& lines) {
       });
     }
   });
-  return json.take();
 }
 
 std::string as_text(std::span<const std::vector<std::string>> lines) {

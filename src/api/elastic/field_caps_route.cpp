@@ -76,7 +76,7 @@ class Capabilities {
     json.member("searchable", type != "object");
     json.member("aggregatable", type != "object");
     if (indexes.size() < index_count) {
-      json.key("indices").array([&] { std::ranges::for_each(indexes, [&](const auto& name) { json.value(name); }); });
+      json.key("indices").values(indexes);
     }
   }
 

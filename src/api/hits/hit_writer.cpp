@@ -34,9 +34,7 @@ void write_sort_value(JsonWriter& json, const splitindex::Value& value, const qu
 void write_highlights(JsonWriter& json, const HitWriter::Highlights& highlights) {
   json.object([&] {
     for (const auto& field : highlights) {
-      json.key(field.first).array([&] {
-        std::ranges::for_each(field.second, [&](const auto& text) { json.value(text); });
-      });
+      json.key(field.first).values(field.second);
     }
   });
 }

@@ -85,13 +85,8 @@ Result<> read_doc_mapping(const Json& json, IndexSettings& settings) {
 void write_doc_mapping(JsonWriter& json, const IndexSettings& settings) {
   json.object([&] {
     write_field_mappings(json, *settings.mapping);
-    json.key("timestamp_field");
-    settings.timestamp_field ? json.value(*settings.timestamp_field) : json.null();
-    json.key("tag_fields").array([&] {
-      for (const std::string& field : settings.tag_fields) {
-        json.value(field);
-      }
-    });
+    json.member("timestamp_field", settings.timestamp_field);
+    json.key("tag_fields").values(settings.tag_fields);
     json.member("partition_key", fmt::to_string(fmt::join(settings.partition_fields, ",")));
     json.member("max_num_partitions", settings.max_partitions);
   });

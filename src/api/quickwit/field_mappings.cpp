@@ -207,9 +207,7 @@ void write_field(JsonWriter& json, const Field& field) {
     json.member("tokenizer", "raw");
   }
   if (field.is_date() && !field.date_formats.empty()) {
-    json.key("input_formats").array([&] {
-      std::ranges::for_each(field.date_formats, [&](auto& one) { json.value(one); });
-    });
+    json.key("input_formats").values(field.date_formats);
   }
 }
 

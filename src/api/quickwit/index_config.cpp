@@ -138,11 +138,7 @@ void write_index_config(JsonWriter& json, std::string_view index, const IndexSet
     write_doc_mapping(json.key("doc_mapping"), settings);
     json.key("indexing_settings").object([&] { write_indexing_settings(json, settings); });
     json.key("search_settings").object([&] {
-      json.key("default_search_fields").array([&] {
-        for (const std::string& name : settings.mapping->default_fields) {
-          json.value(name);
-        }
-      });
+      json.key("default_search_fields").values(settings.mapping->default_fields);
     });
     write_retention(json.key("retention"), settings.retention);
   });

@@ -21,11 +21,6 @@ std::string uid_of(const std::string& name, const IndexMetadata& index) {
   return fmt::format("{}:{}", name, index.incarnation);
 }
 
-template <class T>
-void write_optional(JsonWriter& json, const std::optional<T>& value) {
-  value ? json.value(*value) : json.null();
-}
-
 void write_checkpoint(JsonWriter& json, const metastore::Checkpoint& checkpoint) {
   json.object([&] {
     for (const auto& [partition, position] : checkpoint) {
@@ -132,9 +127,9 @@ std::string description_reply(const std::string& name, const IndexMetadata& inde
     json.member("num_published_splits", totals.splits);
     json.member("size_published_splits", totals.bytes);
     json.member("num_published_docs", totals.documents);
-    write_optional(json.key("timestamp_field_name"), time_field);
-    write_optional(json.key("min_timestamp"), first);
-    write_optional(json.key("max_timestamp"), last);
+    json.member("timestamp_field_name", time_field);
+    json.member("min_timestamp", first);
+    json.member("max_timestamp", last);
   });
 }
 
@@ -154,8 +149,7 @@ std::string splits_reply(const std::string& name, const IndexMetadata& index, Sp
 }
 
 std::string files_reply(const IndexMetadata& index) {
-  JsonWriter json;
-  json.array([&] {
+  return json_array([&](JsonWriter& json) {
     for (const SplitMetadata& split : index.splits) {
       json.object([&] {
         json.member("split_id", split.id);
@@ -165,7 +159,6 @@ std::string files_reply(const IndexMetadata& index) {
       });
     }
   });
-  return json.take();
 }
 
 }  // namespace millrace::api::quickwit

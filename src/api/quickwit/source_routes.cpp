@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "api/quickwit/config_body.hpp"
+#include "api/quickwit/index_replies.hpp"
 #include "sources/reading.hpp"
 #include "sources/source_config.hpp"
 
@@ -33,8 +34,7 @@ Result<std::string> config_reply(const std::string& id, const IndexMetadata& ind
 
 Result<std::string> shards_reply(const std::string& id, const IndexMetadata& index) {
   TRY(find_source(index, id));
-  JsonWriter json;
-  json.array([&] {
+  return json_array([&](JsonWriter& json) {
     for (const auto& entry : index.shards_of(id)) {
       const metastore::Shard& shard = entry.second;
       json.object([&] {
@@ -43,12 +43,10 @@ Result<std::string> shards_reply(const std::string& id, const IndexMetadata& ind
         json.member("shard_state", shard.checkpoint.at_end ? "closed" : "open");
         json.member("leader_id", shard.holder.node_id);
         json.member("publish_position", shard.checkpoint.offset);
-        json.member("update_timestamp",
-                    std::chrono::floor<std::chrono::seconds>(shard.updated_at).time_since_epoch().count());
+        json.member("update_timestamp", in_seconds(shard.updated_at));
       });
     }
   });
-  return json.take();
 }
 
 Result<std::string> empty_reply(const std::string& /*id*/, const IndexMetadata& /*index*/) {

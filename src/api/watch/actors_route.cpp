@@ -22,7 +22,7 @@ void write_actor(JsonWriter& json, const supervision::ActorStatus& actor) {
   json.member("state", state_names.at(static_cast<std::size_t>(actor.state)));
   json.member("generation", actor.generation);
   json.member("restarts", actor.restarts);
-  actor.last_error ? json.member("last_error", *actor.last_error) : json.key("last_error").null();
+  json.member("last_error", actor.last_error);
   json.member("backlog", actor.backlog);
 }
 
@@ -47,7 +47,7 @@ void write_lag(JsonWriter& json, const supervision::Lag& lag, Time now) {
   json.member("unpublished_documents", lag.unpublished_documents);
   const auto wait = std::chrono::floor<std::chrono::milliseconds>(now - std::min(now, lag.first_arrival));
   json.member("lag_seconds", std::chrono::duration<double>(wait).count());
-  lag.offsets ? json.member("lag_offsets", *lag.offsets) : json.key("lag_offsets").null();
+  json.member("lag_offsets", lag.offsets);
 }
 
 void write_sources(JsonWriter& json, const Services& services, const supervision::Board& board,
