@@ -1,6 +1,7 @@
 #include "repair/rebuild.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "indexing/split_factory.hpp"
@@ -95,12 +96,7 @@ class Rebuilder {
         by_id[id].metadata = split;
       }
     }
-    std::vector<FoundSplit> splits;
-    splits.reserve(by_id.size());
-    for (auto& [id, split] : by_id) {
-      splits.push_back(std::move(split));
-    }
-    return splits;
+    return by_id | std::views::values | std::views::as_rvalue | std::ranges::to<std::vector>();
   }
 
   /// Lists, with no holder, each shard that has segments or may still have a writer. Gives the ids that it will replay.
@@ -183,9 +179,12 @@ class Rebuilder {
     if (split == found.end() || split->metadata.id != id) {
       return 0;
     }
-    std::uint64_t task = split->metadata.is_published() ? split->metadata.purged_up_to : index_.last_delete_task();
+    if (split->metadata.is_published()) {
+      return split->metadata.purged_up_to;
+    }
+    std::uint64_t task = index_.last_delete_task();
     for (const std::string& parent : split->annotation.parents) {
-      task = split->metadata.is_published() ? task : std::min(task, purged_up_to(parent, found));
+      task = std::min(task, purged_up_to(parent, found));
     }
     return task;
   }
@@ -194,7 +193,9 @@ class Rebuilder {
     const auto opened = TRY(indexing::open_stored(job_.storage, location_.split_key(split.id), split.footer));
     split.time_bounds = TRY(splitindex::time_bounds(*opened, index_.settings.time_fields()));
     if (const Result<> surveyed = indexing::survey(opened, index_.settings, split); !surveyed) {
-      TRY(surveyed.error().kind == ErrorKind::damaged ? Result<>() : surveyed);
+      if (surveyed.error().kind != ErrorKind::damaged) {
+        return fail(surveyed.error());
+      }
       split.newest_time = split.provenance.last_arrival;
     }
     return split;
