@@ -6,6 +6,7 @@
 
 #include "query/glob.hpp"
 #include "splitindex/document/column_type.hpp"
+#include "splitindex/text/words.hpp"
 
 namespace millrace::mapping {
 namespace {
@@ -107,8 +108,8 @@ std::optional<std::uint64_t> overflow_limit(const Field& field) {
 }
 
 bool is_above(std::optional<std::uint64_t> limit, std::string_view text) {
-  const auto starts_character = [](char byte) { return (byte & 0xC0) != 0x80; };
-  return limit && text.size() > *limit && std::cmp_greater(std::ranges::count_if(text, starts_character), *limit);
+  return limit && text.size() > *limit &&
+         std::cmp_greater(std::ranges::count_if(text, splitindex::starts_character), *limit);
 }
 
 }  // namespace millrace::mapping

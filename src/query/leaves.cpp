@@ -11,6 +11,7 @@
 #include "query/address.hpp"
 #include "query/glob.hpp"
 #include "query/logic.hpp"
+#include "splitindex/text/words.hpp"
 
 namespace millrace::query {
 namespace {
@@ -92,7 +93,7 @@ Query phrase(const Field& field, Words words, std::uint32_t slop, bool last_is_p
 
 Result<Query> near(const Field& field, const std::string& text, const Fuzziness& fuzziness, TextPattern::Scope scope) {
   constexpr std::size_t max_length = 255;
-  const std::size_t length = std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; });
+  const std::size_t length = std::ranges::count_if(text, splitindex::starts_character);
   if (length > max_length) {
     return fail(ErrorKind::invalid_argument, "a fuzzy term is longer than the limit of {} characters", max_length);
   }

@@ -2,14 +2,11 @@
 
 #include <algorithm>
 
+#include "splitindex/text/words.hpp"
+
 namespace millrace::query {
-namespace {
 
-bool starts_character(char byte) {
-  return (byte & 0xC0) != 0x80;
-}
-
-}  // namespace
+using splitindex::starts_character;
 
 bool TextCursor::at_any(std::string_view characters) const {
   return !at_end() && characters.contains(text_[at_]);
