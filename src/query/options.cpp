@@ -1,8 +1,8 @@
 #include "query/options.hpp"
 
 #include <absl/strings/ascii.h>
-#include <absl/strings/str_join.h>
 #include <absl/strings/str_split.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>
@@ -88,8 +88,7 @@ Result<std::vector<std::string>> as_names(const Json& value) {
 Result<std::string_view> as_choice(const Json& value, Names choices) {
   const auto* found = std::ranges::find(choices, absl::AsciiStrToLower(value.text));
   if (found == choices.end()) {
-    return mistyped(value,
-                    "one of [" + absl::StrJoin(std::vector<std::string>(choices.begin(), choices.end()), ", ") + "]");
+    return mistyped(value, fmt::format("one of [{}]", fmt::join(choices, ", ")));
   }
   return *found;
 }
