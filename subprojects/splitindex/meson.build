@@ -109,6 +109,8 @@ splitindex = declare_dependency(
     'splitindex/writer/vocabulary_merger.cpp',
     'splitindex/writer/word_index_builder.cpp',
     'splitindex/writer/word_index_merger.cpp',
+    # Unoptimized, its tests would take most of an hour under a sanitizer.
+    override_options: get_option('b_sanitize') == 'none' ? [] : ['optimization=1'],
     dependencies: [
       base,
       dependency('absl_flat_hash_map', static: true),

@@ -168,6 +168,10 @@ Result<Answer> search(std::span<const StoredIndex> indexes, const SearchSpec& sp
       }
       const OpenSplit opened = TRY(open(stored, access));
       for (std::uint32_t slice = 0; slice < access.slices; ++slice) {
+        for (std::size_t turn = 0; turn < access.rehearsals; ++turn) {
+          LeafSearch rehearsal(opened.split, shared_spec, {slice, access.slices});
+          TRY(complete(rehearsal, *opened.bytes));
+        }
         LeafSearch task(opened.split, shared_spec, {slice, access.slices});
         TRY(complete(task, *opened.bytes));
         leaves[index].push_back(task.take_result());

@@ -50,7 +50,8 @@ struct Access {
   bool remote = false;       ///< Whether the file always says that it would have to wait.
   std::uint32_t slices = 1;  ///< How many slices each split is searched in.
   std::shared_ptr<splitindex::PageCache> cache = splitindex::make_page_cache(64 << 20);
-  std::size_t excerpts = 0;  ///< If not zero, each index's leaves are reduced as so many excerpts, as in a cluster.
+  std::size_t excerpts = 0;    ///< If not zero, each index's leaves are reduced as so many excerpts, as in a cluster.
+  std::size_t rehearsals = 0;  ///< How often each slice is searched beforehand, which has planes cut.
 };
 
 struct Answer {

@@ -2,6 +2,7 @@
 #include <hwy/targets.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <ranges>
 #include <set>
@@ -59,12 +60,18 @@ TEST_CASE("packed values are found in a range, wherever it lies among them") {
     for (const unsigned width : {static_cast<unsigned>(std::bit_width(range - 1)), 31U, 32U}) {
       std::vector<std::uint32_t> words(packed_word_count(values.size(), width) + spare_words);
       pack(values, base, width, words.data());
+      Packed packed{words.data(), values.size(), width, base};
+      std::vector<std::uint64_t> planes(width * plane_word_count(values.size()));
+      cut_into_planes(packed, planes.data());
       const std::uint32_t some = dice.pick(values);
       const std::set<std::uint32_t> edges = {0, base / 2, base, some, some + 1, base + range, ~0U};
-      for (const auto [least, greatest] : std::views::cartesian_product(edges, edges)) {
-        const std::string asked = fmt::format("{} bits, from {} to {}", width, least, greatest);
+      const std::array<const std::uint64_t*, 2> forms = {nullptr, planes.data()};
+      for (const auto [least, greatest, form] : std::views::cartesian_product(edges, edges, forms)) {
+        packed.planes = form;
+        const std::string asked =
+            fmt::format("{} bits, from {} to {}, in planes: {}", width, least, greatest, form != nullptr);
         std::vector<std::uint64_t> bits((values.size() + 63) / 64, 0x5555'5555'5555'5555);
-        match_range({words.data(), values.size(), width, base}, least, greatest, bits.data());
+        match_range(packed, least, greatest, bits.data());
         std::size_t wrong = 0;
         for (std::size_t place = 0; place < values.size(); ++place) {
           const bool is_within = values[place] >= least && values[place] <= greatest;

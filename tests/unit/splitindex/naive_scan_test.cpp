@@ -38,7 +38,9 @@ std::size_t compare_searches(Dice& dice, std::size_t document_count, std::size_t
     const model::Expectation expected(spec, documents);
     selective += expected.match_count() > 0 && expected.match_count() < document_count ? 1 : 0;
     for (std::size_t merges = 0; merges < stages.size(); ++merges) {
-      const Access access{dice.one_in(2), dice.one_of({1U, 1U, 2U, 5U}), cache, dice.one_of({0U, 0U, 1U, 3U})};
+      const std::size_t rehearsals = (turn + merges) % 16 == 0 ? 12 : 0;
+      const Access access{dice.one_in(2), dice.one_of({1U, 1U, 2U, 5U}), cache, dice.one_of({0U, 0U, 1U, 3U}),
+                          rehearsals};
       INFO(document_count, " documents, ", merges, " merges, ", access.slices, " slices, ", access.excerpts,
            " excerpts, remote: ", access.remote);
       expected.require_met_by(search(stages.at(merges), spec, access));

@@ -2,6 +2,7 @@
 
 #include <doctest/doctest.h>
 
+#include "splitindex/file/page_cache.hpp"
 #include "splitindex/match/compile.hpp"
 #include "support/model/expectation.hpp"
 #include "support/stored_splits.hpp"
@@ -56,7 +57,8 @@ TEST_CASE("searches that start from the counts of entries, or cut blocks by inte
         .query = std::move(query), .hit_count = 3, .sort = {}, .aggregations = std::move(aggregations)};
     CHECK(has_shortcut(index.front(), spec) == is_short);
     const model::Expectation expected(spec, documents);
-    for (const Access& access : {Access{}, Access{.remote = true, .slices = 3}, Access{.slices = 2, .excerpts = 2}}) {
+    for (const Access& access :
+         {Access{}, Access{.remote = true, .slices = 3}, Access{.slices = 2, .excerpts = 2}, Access{.rehearsals = 8}}) {
       expected.require_met_by(search({&index, 1}, spec, access));
     }
   };
@@ -77,6 +79,28 @@ TEST_CASE("searches that start from the counts of entries, or cut blocks by inte
             {{"n", HistogramAggregation{interval}, {}}, {"n", HistogramAggregation{interval}, {hosts}}}, false);
     }
   }
+}
+
+TEST_CASE("planes are cut only for a column that is scanned often, and count against the cache") {
+  Dice dice(1);
+  std::vector<model::Document> documents = orderly_documents(dice);
+  const StoredIndex index = store_documents(dice, documents, 1);
+  const auto spec = std::make_shared<const SearchSpec>(
+      SearchSpec{.query = {Boolean{{{TextEquals{"level", "warn"}}}, {}, {{TextEquals{"host", "host7"}}}}}, .sort = {}});
+  const auto held_after = [&](int searches, std::size_t capacity) {
+    const std::shared_ptr<PageCache> cache = make_page_cache(capacity);
+    const auto split = must(Split::open("split", index.front().bytes, cache));
+    while (searches-- > 0) {
+      REQUIRE(must(LeafSearch(split, spec, {}).advance({})).empty());
+    }
+    return cache->usage().bytes;
+  };
+  const std::size_t once = held_after(1, 64 << 20);
+  const std::size_t often = held_after(10, 64 << 20);
+  CHECK(often > once);
+  CHECK(often < 2 * once);
+  CHECK(held_after(20, 64 << 20) == often);
+  CHECK(held_after(20, 16 * 3'000) <= 16 * 3'000);
 }
 
 }  // namespace

@@ -22,6 +22,7 @@
 #include <utility>
 #include <vector>
 
+#include "splitindex/codec/bit_planes.hpp"
 #include "splitindex/codec/column_head.hpp"
 #include "splitindex/codec/packed_array.hpp"
 #include "splitindex/document/column_type.hpp"
@@ -78,6 +79,7 @@ struct Block {
 
   std::vector<Row> rows;  ///< For each value; empty if value i belongs to row i.
   PackedArray codes;
+  mutable BitPlanes planes;  ///< Of the codes. `memory_bytes` leaves them out.
   PackedArray high;
   PackedArray styles;
   PackedArray lengths;  ///< Only in prose.

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <concepts>
 #include <limits>
 
 #include "splitindex/collect/bucket_collector.hpp"
@@ -24,23 +25,29 @@ class HistogramCollector final : public FieldBucketCollector {
   }
 
  private:
+  /// The intervals of the least and the greatest value of a block.
+  struct Steps {
+    Step first = 0;
+    Step last = 0;
+  };
+
   /// Rows that fall in only a few intervals, as times do, are told apart while they are still packed.
   void add_values(const Picked& values) override {
     const Selection& items = values.items;
-    constexpr std::size_t rows_like_a_pass = 256;
+    constexpr std::size_t rows_like_a_pass = 64;
     const bool is_plain = items.set != nullptr && items.owners.each == nullptr;
-    const std::size_t most = is_plain ? std::min(items.size / rows_like_a_pass, has_children() ? 3UZ : 8UZ) : 0;
-    if (most == 0 || !has_few_edges(values, most) || !find_thresholds(values, first_step(values), most)) {
+    const std::size_t most = is_plain ? std::min(items.size / rows_like_a_pass, has_children() ? 3UZ : 16UZ) : 0;
+    const Steps steps = most == 0 ? Steps{} : steps_of(values);
+    if (!has_few_edges(steps, most) || !find_thresholds(values, steps, most)) {
       FieldBucketCollector::add_values(values);
       return;
     }
-    const simd::Packed codes = values.column.block(values.entry).codes.view();
     RowSet rest = *items.set;
     std::array<std::uint64_t, max_block_rows / 64> below{};
     for (std::size_t interval = 0; interval < labels_.size(); ++interval) {
       RowSet rows = rest;
       if (interval < thresholds_.size()) {
-        simd::match_range(codes, 0, thresholds_[interval] - 1, below.data());
+        simd::match_range(values.column.codes_to_scan(values.entry), 0, thresholds_[interval] - 1, below.data());
         rows.keep(below);
         rest.remove(rows);
       }
@@ -59,12 +66,12 @@ class HistogramCollector final : public FieldBucketCollector {
                              [&](double number) { return number_of(intervals_.step_of(number)); });
       return {out};
     }
-    const Step first = first_step(values);
-    if (first == last_step(values)) {
-      return {.all = number_of(first)};
+    const Steps steps = steps_of(values);
+    if (steps.first == steps.last) {
+      return {.all = number_of(steps.first)};
     }
     std::uint32_t* out = keys_.with_room(values.size());
-    if (find_thresholds(values, first, std::min<std::size_t>(values.size() / 64, 64))) {
+    if (find_thresholds(values, steps, std::min<std::size_t>(values.size() / 64, 64))) {
       simd::label(picker_.codes(values), thresholds_, labels_.data(), out);
       return {out};
     }
@@ -73,27 +80,28 @@ class HistogramCollector final : public FieldBucketCollector {
     return {out};
   }
 
-  Step first_step(const Picked& values) const { return intervals_.step_of(values.column.type(), values.entry.least); }
-  Step last_step(const Picked& values) const { return intervals_.step_of(values.column.type(), values.entry.greatest); }
+  [[nodiscard]] Steps steps_of(const Picked& values) const {
+    const ColumnType type = values.column.type();
+    return {intervals_.step_of(type, values.entry.least), intervals_.step_of(type, values.entry.greatest)};
+  }
 
   /// Whether at least one interval starts within the block's bounds, and no more than `most` do.
-  bool has_few_edges(const Picked& values, std::size_t most) const {
-    const Step last = last_step(values);
+  [[nodiscard]] bool has_few_edges(Steps steps, std::size_t most) const {
     std::size_t edges = 0;
-    for (Step step = first_step(values); step < last && edges <= most; step = intervals_.after(step)) {
+    for (Step step = steps.first; step < steps.last && edges <= most; step = intervals_.after(step)) {
       ++edges;
     }
     return edges > 0 && edges <= most;
   }
 
   /// Finds the codes at which the block's intervals start, unless they are more than `most`.
-  bool find_thresholds(const Picked& values, Step step, std::size_t most) {
+  bool find_thresholds(const Picked& values, Steps steps, std::size_t most) {
     const Block& block = values.column.block(values.entry);
     const ColumnType type = values.column.type();
     thresholds_.clear();
-    labels_.assign(1, number_of(step));
-    for (const Step last = last_step(values); step != last;) {
-      const auto offset = block.first_offset_where([&](Key key) { return intervals_.step_of(type, key) > step; });
+    labels_.assign(1, number_of(steps.first));
+    for (Step step = steps.first; step != steps.last;) {
+      const std::optional<std::uint64_t> offset = first_offset_past(step, block, type);
       if (!offset || !block.is_narrow() || thresholds_.size() == most) {
         return false;
       }
@@ -102,6 +110,18 @@ class HistogramCollector final : public FieldBucketCollector {
       labels_.push_back(number_of(step));
     }
     return true;
+  }
+
+  /// For a step that is not the block's last.
+  [[nodiscard]] std::optional<std::uint64_t> first_offset_past(Step step, const Block& block, ColumnType type) const {
+    if constexpr (std::same_as<Intervals, TimeIntervals>) {
+      if (type == ColumnType::date && intervals_.is_fixed() && block.scale == Block::unscaled && block.step > 0) {
+        const Key edge = std::get<Instant>(intervals_.start_of(step + 1)).nanoseconds;
+        const std::uint64_t offset = ((static_cast<std::uint64_t>(edge) - block.base - 1) / block.step) + 1;
+        return offset <= block.greatest_offset ? std::optional(offset) : std::nullopt;
+      }
+    }
+    return block.first_offset_where([&](Key key) { return intervals_.step_of(type, key) > step; });
   }
 
   std::optional<std::uint32_t> key_of(const Value& value) override {

@@ -25,6 +25,8 @@ class TimeIntervals {
     }
   }
 
+  [[nodiscard]] bool is_fixed() const { return calendar_ == nullptr; }
+
   [[nodiscard]] Step step_of(ColumnType type, Key key) const {
     return step_of(type == ColumnType::date ? Instant{key} : clamped(number_of_key(type, key) * 1e6L));
   }

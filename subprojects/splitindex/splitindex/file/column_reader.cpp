@@ -33,6 +33,15 @@ void ColumnReader::load_block(const BlockEntry& entry) {
   block_entry_ = &entry;
 }
 
+simd::Packed ColumnReader::codes_to_scan(const BlockEntry& entry) {
+  const Block& values = block(entry);
+  return values.planes.for_scan(values.codes.view(), [&](std::size_t bytes) {
+    if (PageCache* cache = loader_.contents().cache()) {
+      cache->grow({&loader_.contents(), entry.page.offset}, &values, bytes);
+    }
+  });
+}
+
 const StringsPage& ColumnReader::variables(const StringsEntry& entry) {
   if (&entry != variables_entry_) {
     variables_ = load_strings(loader_, entry);

@@ -67,6 +67,9 @@ class ColumnReader {
     return *block_;
   }
 
+  /// A block's codes, for one call of `simd::match_range`.
+  simd::Packed codes_to_scan(const BlockEntry& entry);
+
   const StringsPage& variables(const StringsEntry& entry);
 
   /// A value as it was spelled; a string without quotes or escapes.

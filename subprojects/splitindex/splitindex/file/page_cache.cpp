@@ -17,36 +17,33 @@ class PageCache::Shard {
   Page find(Place place) {
     const std::scoped_lock lock(mutex_);
     ++lookups_;
-    const auto pages = splits_.find(place.split);
-    if (pages == splits_.end()) {
-      return {};
-    }
-    const auto found = pages->second.find(place.offset);
-    if (found == pages->second.end()) {
+    Entry* entry = entry_at(place);
+    if (entry == nullptr) {
       return {};
     }
     ++hits_;
-    found->second->was_used = true;
-    return found->second->page;
+    entry->was_used = true;
+    return entry->page;
   }
 
   void insert(Place place, Page page, std::size_t bytes) {
     bytes += bookkeeping_bytes;
     const std::scoped_lock lock(mutex_);
-    if (bytes > capacity_ || splits_[place.split].contains(place.offset)) {
+    if (bytes > capacity_ || entry_at(place) != nullptr) {
       return;
     }
-    while (size_ + bytes > capacity_) {
-      if (std::exchange(queue_.front().was_used, false)) {
-        queue_.splice(queue_.end(), queue_, queue_.begin());
-        continue;
-      }
-      const Place oldest = queue_.front().place;
-      splits_[oldest.split].erase(oldest.offset);
-      drop(queue_.begin());
-    }
+    shrink_to(capacity_ - bytes);
     size_ += bytes;
     splits_[place.split][place.offset] = queue_.insert(queue_.end(), {place, std::move(page), bytes});
+  }
+
+  void grow(Place place, const void* decoded, std::size_t bytes) {
+    const std::scoped_lock lock(mutex_);
+    if (Entry* entry = entry_at(place); entry != nullptr && entry->page.decoded.get() == decoded) {
+      entry->bytes += bytes;
+      size_ += bytes;
+      shrink_to(capacity_);
+    }
   }
 
   void forget(const void* split) {
@@ -72,6 +69,27 @@ class PageCache::Shard {
     std::size_t bytes = 0;
     bool was_used = false;  ///< If so, it goes round again. Moving it at each use would cost more than the look-up.
   };
+
+  Entry* entry_at(Place place) {
+    const auto pages = splits_.find(place.split);
+    if (pages == splits_.end()) {
+      return nullptr;
+    }
+    const auto found = pages->second.find(place.offset);
+    return found == pages->second.end() ? nullptr : &*found->second;
+  }
+
+  void shrink_to(std::size_t bytes) {
+    while (size_ > bytes) {
+      if (std::exchange(queue_.front().was_used, false)) {
+        queue_.splice(queue_.end(), queue_, queue_.begin());
+        continue;
+      }
+      const Place oldest = queue_.front().place;
+      splits_[oldest.split].erase(oldest.offset);
+      drop(queue_.begin());
+    }
+  }
 
   void drop(std::list<Entry>::iterator entry) {
     size_ -= entry->bytes;
@@ -105,6 +123,10 @@ PageCache::Page PageCache::find(Place place) {
 
 void PageCache::insert(Place place, Page page, std::size_t bytes) {
   shard_of(place).insert(place, std::move(page), bytes);
+}
+
+void PageCache::grow(Place place, const void* decoded, std::size_t bytes) {
+  shard_of(place).grow(place, decoded, bytes);
 }
 
 void PageCache::forget(const void* split) {

@@ -29,6 +29,8 @@ class PageCache {
 
   Page find(Place place);
   void insert(Place place, Page page, std::size_t bytes);
+  /// Counts more bytes for a page that has grown, if it is still there.
+  void grow(Place place, const void* decoded, std::size_t bytes);
 
   /// Drops a split's pages, as it must before another split can have its address.
   void forget(const void* split);

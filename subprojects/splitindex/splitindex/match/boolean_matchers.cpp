@@ -40,11 +40,7 @@ class AllOf final : public Combination {
     return verdict;
   }
 
-  void narrow(std::uint32_t block, RowSet& rows) override {
-    for (auto part = parts_.begin(); part != parts_.end() && !rows.empty(); ++part) {
-      loader_.carry_on([&] { (*part)->filter(block, rows); });
-    }
-  }
+  void narrow(std::uint32_t block, RowSet& rows) override { narrow_without(nullptr, block, rows); }
 
   [[nodiscard]] bool is_countable() const override { return counted_part() != nullptr; }
 
@@ -55,8 +51,11 @@ class AllOf final : public Combination {
     loader_.carry_on([&] { total = counted.count(); });
     for (std::uint32_t block = 0; block < layout().block_count(); ++block) {
       if (others_may_narrow(counted, block)) {
-        const RowSet rows = RowSet::first(layout().rows_in(block));
-        total -= matches_of(counted, block, rows).count() - matches_of(*this, block, rows).count();
+        RowSet rows = RowSet::first(layout().rows_in(block));
+        loader_.carry_on([&] { counted.filter(block, rows); });
+        total -= rows.count();
+        narrow_without(&counted, block, rows);
+        total += rows.count();
       }
     }
     return total;
@@ -64,6 +63,14 @@ class AllOf final : public Combination {
 
  private:
   [[nodiscard]] const RowLayout& layout() const { return loader_.contents().layout(); }
+
+  void narrow_without(const Matcher* left_out, std::uint32_t block, RowSet& rows) {
+    for (auto part = parts_.begin(); part != parts_.end() && !rows.empty(); ++part) {
+      if (part->get() != left_out) {
+        loader_.carry_on([&] { (*part)->filter(block, rows); });
+      }
+    }
+  }
 
   [[nodiscard]] bool others_may_narrow(const Matcher& counted, std::uint32_t block) const {
     const auto may_narrow = [&](const auto& part) {

@@ -32,7 +32,7 @@ class KeyRangeMatcher final : public ColumnMatcher {
     }
     const std::uint64_t last = end ? *end - 1 : block.greatest_offset;
     if (block.is_narrow()) {
-      simd::match_range(block.codes.view(), *first, last, bits.data());
+      simd::match_range(column_.codes_to_scan(entry), *first, last, bits.data());
       return;
     }
     simd::match_range(block.high.view(), *first >> 32, last >> 32, bits.data());

@@ -98,7 +98,7 @@ void OrdinalTest::match(ColumnReader& column, const BlockEntry& entry, std::span
       bits[word] = set_.bits_from(ordinals_of(entry).first + (word * 64));
     }
   } else if (is_range_) {
-    simd::match_range(column.block(entry).codes.view(), least_, greatest_, bits.data());
+    simd::match_range(column.codes_to_scan(entry), least_, greatest_, bits.data());
   } else {
     simd::match_members(column.block(entry).codes.view(), set_.words(), bits.data());
   }

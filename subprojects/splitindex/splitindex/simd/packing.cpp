@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstring>
+#include <functional>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "splitindex/simd/packing.cpp"
@@ -65,18 +67,25 @@ class Lanes {
   std::uint32_t mask_;
 };
 
+/// Writes the bits of a group. `mask_at` gives those from a lane on.
+template <class MaskAt>
+HWY_INLINE void store_group(std::uint64_t* bits, std::size_t group, MaskAt mask_at) {
+  std::uint16_t group_bits = 0;
+  for (std::size_t lane = 0; lane < group_size; lane += hn::Lanes(tag)) {
+    std::uint64_t lane_bits = 0;
+    hn::StoreMaskBits(tag, mask_at(lane), reinterpret_cast<std::uint8_t*>(&lane_bits));
+    group_bits |= static_cast<std::uint16_t>(lane_bits << lane);
+  }
+  std::memcpy(reinterpret_cast<char*>(bits) + (group * sizeof group_bits), &group_bits, sizeof group_bits);
+}
+
 template <bool Straddles, class Test>
 HWY_INLINE void match_phase(Lanes lanes, std::size_t phase, std::size_t groups, std::uint64_t* bits, Test test) {
   for (std::size_t group = phase, periods = 0; group < groups; group += Lanes::period, ++periods) {
-    std::uint16_t group_bits = 0;
-    for (std::size_t lane = 0; lane < group_size; lane += hn::Lanes(tag)) {
-      std::uint64_t lane_bits = 0;
-      const Vector values = Test::takes_top ? lanes.load_at_top<Straddles>(phase, lane, periods)
-                                            : lanes.load<Straddles>(phase, lane, periods);
-      hn::StoreMaskBits(tag, test(values), reinterpret_cast<std::uint8_t*>(&lane_bits));
-      group_bits |= static_cast<std::uint16_t>(lane_bits << lane);
-    }
-    std::memcpy(reinterpret_cast<char*>(bits) + (group * sizeof group_bits), &group_bits, sizeof group_bits);
+    store_group(bits, group, [&](std::size_t lane) HWY_ATTR {
+      return test(Test::takes_top ? lanes.load_at_top<Straddles>(phase, lane, periods)
+                                  : lanes.load<Straddles>(phase, lane, periods));
+    });
   }
 }
 
@@ -206,12 +215,62 @@ void unpack(const Packed& packed, std::uint32_t* values) {
   }
 }
 
+void cut_into_planes(const Packed& packed, std::uint64_t* planes) {
+  const std::size_t groups = whole_groups(packed.count) / group_size;
+  for (std::size_t plane = 0; plane < packed.width; ++plane) {
+    std::uint64_t* bits = planes + (plane * plane_word_count(packed.count));
+    for (std::size_t group = 0; group < groups; ++group) {
+      const std::size_t bit = (group * packed.width) + plane;
+      const Vector wanted = hn::Set(tag, 1U << bit % 32);
+      store_group(bits, group, [&](std::size_t lane) HWY_ATTR {
+        return hn::TestBit(hn::LoadU(tag, packed.words + (bit / 32 * group_size) + lane), wanted);
+      });
+    }
+  }
+}
+
+/// Finds which of the values of some words are at least `bound`. The highest bit that differs decides, so it comes
+/// last.
+HWY_INLINE void find_at_least(const Packed& packed, std::uint64_t bound, std::size_t first_word, std::size_t words,
+                              std::uint64_t* HWY_RESTRICT bits) {
+  const bool is_past_all = bound >> packed.width != 0;
+  std::fill_n(bits, words, is_past_all ? 0 : ~std::uint64_t{0});
+  for (unsigned plane = std::countr_zero(bound); plane < packed.width; ++plane) {
+    const std::uint64_t* HWY_RESTRICT own = packed.planes + (plane * plane_word_count(packed.count)) + first_word;
+    if ((bound >> plane & 1) != 0) {
+      std::transform(bits, bits + words, own, bits, std::bit_and());
+    } else {
+      std::transform(bits, bits + words, own, bits, std::bit_or());
+    }
+  }
+}
+
+void match_planes(const Packed& packed, std::uint64_t first, std::uint64_t end, std::uint64_t* bits) {
+  // A plane is too short for the processor to see that it is read in order.
+  for (std::size_t word = 0; word < packed.width * plane_word_count(packed.count); word += 8) {
+    __builtin_prefetch(packed.planes + word);
+  }
+  std::array<std::uint64_t, 128> past;
+  for (std::size_t done = 0; done < plane_word_count(packed.count); done += past.size()) {
+    const std::size_t words = std::min(past.size(), plane_word_count(packed.count) - done);
+    find_at_least(packed, first, done, words, bits + done);
+    find_at_least(packed, end, done, words, past.data());
+    for (std::size_t word = 0; word < words; ++word) {
+      bits[done + word] &= ~past[word];
+    }
+  }
+}
+
 void match_range(const Packed& packed, std::uint32_t least, std::uint32_t greatest, std::uint64_t* bits) {
   const std::int64_t values = std::int64_t{1} << packed.width;
   const auto first = std::clamp<std::int64_t>(std::int64_t{least} - packed.base, 0, values);
   const auto size = std::clamp<std::int64_t>(std::int64_t{greatest} - packed.base + 1, first, values) - first;
   if (size == 0 || size == values) {
     std::memset(bits, size == 0 ? 0 : 0xFF, whole_groups(packed.count) / 8);
+    return;
+  }
+  if (packed.planes != nullptr) {
+    match_planes(packed, first, first + size, bits);
     return;
   }
   const unsigned shift = 32 - packed.width;
@@ -236,6 +295,7 @@ namespace millrace::splitindex::simd {
 
 HWY_EXPORT(pack);
 HWY_EXPORT(unpack);
+HWY_EXPORT(cut_into_planes);
 HWY_EXPORT(match_range);
 HWY_EXPORT(match_members);
 
@@ -245,6 +305,10 @@ void pack(std::span<const std::uint32_t> values, std::uint32_t base, unsigned wi
 
 void unpack(const Packed& packed, std::uint32_t* values) {
   HWY_DYNAMIC_DISPATCH(unpack)(packed, values);
+}
+
+void cut_into_planes(const Packed& packed, std::uint64_t* planes) {
+  HWY_DYNAMIC_DISPATCH(cut_into_planes)(packed, planes);
 }
 
 void match_range(const Packed& packed, std::uint32_t least, std::uint32_t greatest, std::uint64_t* bits) {

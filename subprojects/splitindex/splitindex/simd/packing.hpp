@@ -26,8 +26,17 @@ struct Packed {
   const std::uint32_t* words = nullptr;
   std::size_t count = 0;
   unsigned width = 0;
-  std::uint32_t base = 0;  ///< Added to each value.
+  std::uint32_t base = 0;                 ///< Added to each value.
+  const std::uint64_t* planes = nullptr;  ///< The same values in that form too, if they are at hand.
 };
+
+/// A *plane* has one bit of every value. A range is found in planes with an instruction for hundreds of values.
+constexpr std::size_t plane_word_count(std::size_t count) {
+  return (count + 63) / 64;
+}
+
+/// Writes a plane for each bit of the width, from the lowest, into zeroed words.
+void cut_into_planes(const Packed& packed, std::uint64_t* planes);
 
 /// Packs each value less `base` into zeroed words.
 void pack(std::span<const std::uint32_t> values, std::uint32_t base, unsigned width, std::uint32_t* words);
