@@ -98,15 +98,11 @@ class IndexSupervisorState {
 
   void adopt(const MetadataPointer& metadata) {
     const MetadataPointer previous = std::exchange(metadata_, metadata);
-    if (!is_home()) {
-      housekeeping_.reset();
-    } else if (!housekeeping_) {
-      start_janitor();
+    if (previous) {
+      keep_house();
     } else {
-      tell(janitor_, MetadataChanged{metadata});
-      tell(purger_, MetadataChanged{metadata});
-    }
-    if (!previous) {
+      // Housekeeping and compaction can wait until all indexes are loaded and the first requests are answered.
+      self_.after(std::chrono::seconds(1), [this] { adopt(MetadataPointer(metadata_)); });
       config_.on_loaded();
     }
     if (!previous || previous->incarnation != metadata->incarnation) {
@@ -124,6 +120,9 @@ class IndexSupervisorState {
       pipeline.update(metadata);
     }
     if (metadata->exists() && !draining_) {
+      if (previous) {
+        start_pipeline(std::string(metastore::compacted_source_id));
+      }
       start_pipelines();
     }
     dispatch();
@@ -146,6 +145,17 @@ class IndexSupervisorState {
     pipeline.drain({replace, {}});
   }
 
+  void keep_house() {
+    if (!is_home()) {
+      housekeeping_.reset();
+    } else if (!housekeeping_) {
+      start_janitor();
+    } else {
+      tell(janitor_, MetadataChanged{metadata_});
+      tell(purger_, MetadataChanged{metadata_});
+    }
+  }
+
   void start_janitor() {
     const auto start = [this](Supervisor& generation) {
       const JanitorConfig config{services(), config_.metastore, config_.index, metadata_};
@@ -156,7 +166,6 @@ class IndexSupervisorState {
   }
 
   void start_pipelines() {
-    start_pipeline(std::string(metastore::compacted_source_id));
     for (const auto& [source_id, source] : metadata_->sources) {
       if (source.enabled) {
         start_pipeline(source_id);
