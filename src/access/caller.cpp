@@ -36,7 +36,7 @@ Result<> Caller::check(Need need) const {
 }
 
 bool Caller::reaches(std::string_view index) const {
-  return std::ranges::any_of(index_patterns, [&](const auto& pattern) { return query::fits_glob(pattern, index); });
+  return query::fits_any_glob(index_patterns, index);
 }
 
 Result<> Caller::check_name(std::string_view index) const {

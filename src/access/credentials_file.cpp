@@ -105,7 +105,7 @@ Result<std::optional<Credentials>> read_credentials(const std::string& path) {
   if (std::error_code error; fs::symlink_status(path, error).type() == fs::file_type::not_found) {
     return std::nullopt;
   }
-  Result<Credentials> credentials = parse_credentials(TRY(TRY(storage::File::open(path, O_RDONLY)).read_all()));
+  Result<Credentials> credentials = parse_credentials(TRY(storage::read_file(path)));
   if (!credentials) {
     return fail(credentials.error().kind, "{}: {}", path, credentials.error().message);
   }

@@ -126,7 +126,7 @@ void write_task(JsonWriter& json, const std::string& name, const DeleteTask& tas
   json.member("create_timestamp", quickwit::in_seconds(task.created_at));
   json.member("opstamp", task.number);
   json.key("delete_query").object([&] {
-    json.member("index_uid", fmt::format("{}:{}", name, index.incarnation));
+    json.member("index_uid", quickwit::uid_of(name, index));
     const Json request = query::parse_body(task.request).value_or(Json());
     if (task.language == DeleteTask::Language::elastic) {
       json.member("query", request);

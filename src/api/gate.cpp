@@ -86,8 +86,7 @@ void Gate::admit(const http::Request& request, access::Need need, const std::fun
 /// A page whose own name has been pointed at the node passes for the same origin, and only that name gives it away.
 /// Nobody can register an address, nor a name of one label such as a container has.
 bool Gate::answers_to(const std::string& host) const {
-  return http::is_ip_address(host) || (insecure_ && !host.contains('.')) ||
-         std::ranges::any_of(host_patterns_, [&](const auto& pattern) { return query::fits_glob(pattern, host); });
+  return http::is_ip_address(host) || (insecure_ && !host.contains('.')) || query::fits_any_glob(host_patterns_, host);
 }
 
 void Gate::identify(const http::Request& request, const std::function<void(Verdict)>& done) {

@@ -39,8 +39,7 @@ struct Template {
     const auto excludes = [&](auto& pattern) {
       return pattern.starts_with('-') && query::fits_glob(pattern.substr(1), index);
     };
-    const auto includes = [&](auto& pattern) { return query::fits_glob(pattern, index); };
-    return std::ranges::any_of(patterns, includes) && std::ranges::none_of(patterns, excludes);
+    return query::fits_any_glob(patterns, index) && std::ranges::none_of(patterns, excludes);
   }
 
   TemplateKind kind = TemplateKind::composable;
@@ -133,8 +132,7 @@ Result<Templates> read_templates(storage::Storage& storage, TemplateKind kind, s
   Templates templates;
   for (const storage::ListedObject& object : TRY(storage.list(folder))) {
     const std::string name = object.key.substr(folder.size(), object.key.size() - folder.size() - suffix.size());
-    if (!object.key.ends_with(suffix) ||
-        std::ranges::none_of(wanted, [&](const std::string& pattern) { return query::fits_glob(pattern, name); })) {
+    if (!object.key.ends_with(suffix) || !query::fits_any_glob(wanted, name)) {
       continue;
     }
     const Result<storage::VersionedBytes> stored = storage.get(object.key);

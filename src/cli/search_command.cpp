@@ -114,7 +114,7 @@ Result<Exit> list(Session& session, const Question& question, std::uint64_t limi
     write_query(json, question);
     write_sort(json, session.arguments, question);
     json.member("size", std::min(limit, largest_page));
-    json.key("_source").array([&] { std::ranges::for_each(fields, [&](const auto& field) { json.value(field); }); });
+    json.key("_source").values(fields);
   });
   if (limit > largest_page) {
     search.keep_alive = "10m";

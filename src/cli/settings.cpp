@@ -1,6 +1,5 @@
 #include "cli/settings.hpp"
 
-#include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -11,7 +10,7 @@ namespace millrace::cli {
 namespace {
 
 Result<> apply_file(config::NodeConfig& config, const std::string& path) {
-  const std::string yaml = TRY(TRY(storage::File::open(path, O_RDONLY)).read_all());
+  const std::string yaml = TRY(storage::read_file(path));
   if (const Result<> applied = config::apply_yaml(config, yaml); !applied) {
     return fail(applied.error().kind, "{}: {}", path, applied.error().message);
   }

@@ -17,8 +17,7 @@ const std::shared_ptr<const Mapping>& empty_mapping() {
 }
 
 bool passes(std::string_view text, const std::vector<std::string>& allowed, const std::vector<std::string>& barred) {
-  const auto fits = [&](const std::string& pattern) { return query::fits_glob(pattern, text); };
-  return (allowed.empty() || std::ranges::any_of(allowed, fits)) && std::ranges::none_of(barred, fits);
+  return (allowed.empty() || query::fits_any_glob(allowed, text)) && !query::fits_any_glob(barred, text);
 }
 
 /// The innermost of the declared fields around a path that passes the test, or null.

@@ -16,7 +16,7 @@ using Cut = Tokenizer::Cut;
 using Pieces = std::vector<std::string_view>;
 
 std::size_t after_character(std::string_view text, std::size_t at) {
-  const auto starts_character = [](char byte) { return (byte & 0xC0) != 0x80; };
+  using splitindex::starts_character;
   return at >= text.size() ? at + 1 : std::ranges::find_if(text.substr(at + 1), starts_character) - text.begin();
 }
 

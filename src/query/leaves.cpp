@@ -192,7 +192,7 @@ Result<Query> among(const Field& field, std::vector<std::string> texts, Context&
     return fail(ErrorKind::invalid_argument, "a list has more than the limit of {} values", max_terms);
   }
   if (field.kind == Kind::index_name) {
-    return all_or_none(std::ranges::any_of(texts, [&](const auto& text) { return fits_glob(text, field.path); }));
+    return all_or_none(fits_any_glob(texts, field.path));
   }
   if (field.kind == Kind::id) {
     return Query{splitindex::Ids{std::move(texts)}};

@@ -32,6 +32,10 @@ Result<std::string_view> as_choice(const Json& value, Names choices);
 
 /// The elements of an array, or else the value alone.
 std::span<const Json> as_list(const Json& value);
+/// The same for an option that may be absent.
+inline std::span<const Json> as_list(const Json* value) {
+  return value != nullptr ? as_list(*value) : std::span<const Json>();
+}
 
 /// The one member of an object such as `{"term": ...}`.
 Result<const Json*> only_member(const Json& object);

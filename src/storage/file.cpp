@@ -129,4 +129,8 @@ Result<bool> File::try_lock() const {
   return system_failure("lock", path_);
 }
 
+Result<std::string> read_file(std::string path) {
+  return TRY(File::open(std::move(path), O_RDONLY)).read_all();
+}
+
 }  // namespace millrace::storage

@@ -48,4 +48,6 @@ class File {
   int descriptor_;
 };
 
+Result<std::string> read_file(std::string path);
+
 }  // namespace millrace::storage

@@ -193,7 +193,7 @@ class FolderStorage final : public Storage {
   }
 
   static Result<VersionedBytes> read(const fs::path& path) {
-    std::string bytes = TRY(TRY(File::open(path, O_RDONLY)).read_all());
+    std::string bytes = TRY(read_file(path));
     Version version = version_of(bytes);
     return VersionedBytes{std::move(bytes), std::move(version)};
   }

@@ -21,9 +21,7 @@ Result<Names> split_names(std::string_view list) {
 }
 
 metastore::Aliases fitting(metastore::Aliases aliases, const Names& patterns) {
-  std::erase_if(aliases, [&](const auto& alias) {
-    return std::ranges::none_of(patterns, [&](const auto& pattern) { return query::fits_glob(pattern, alias.first); });
-  });
+  std::erase_if(aliases, [&](const auto& alias) { return !query::fits_any_glob(patterns, alias.first); });
   return aliases;
 }
 
@@ -180,9 +178,7 @@ void write_resolved_index(JsonWriter& json, const access::Caller& caller, const 
 
 Result<> resolve(Call& call) {
   const Names patterns = TRY(split_names(call.path("name")));
-  const auto is_asked_for = [&](const std::string& name) {
-    return std::ranges::any_of(patterns, [&](const std::string& pattern) { return query::fits_glob(pattern, name); });
-  };
+  const auto is_asked_for = [&](const std::string& name) { return query::fits_any_glob(patterns, name); };
   std::vector<NamedIndex> indexes = TRY(take_indexes(call, call.path("name")));
   std::erase_if(indexes, [&](const NamedIndex& index) { return !is_asked_for(index.name); });
   const auto aliases = call.services.catalog.aliases();

@@ -65,7 +65,7 @@ class Capabilities {
   }
 
   void note(const std::string& index, const std::string& path, Type type) {
-    if (std::ranges::any_of(patterns_, [&](const std::string& pattern) { return query::fits_glob(pattern, path); })) {
+    if (query::fits_any_glob(patterns_, path)) {
       fields_[path][elastic_name(type)].insert(index);
     }
   }

@@ -151,9 +151,8 @@ Result<> take_analysis(Json& settings, mapping::Mapping& mapping) {
 /// Gives the index's choice for `ignore_malformed`.
 Result<bool> read_settings(const Json& json, mapping::Mapping& mapping) {
   Json settings = flattened(json);
-  std::erase_if(settings.children, [](const Json& setting) {
-    return std::ranges::any_of(inert_settings, [&](auto pattern) { return query::fits_glob(pattern, setting.key); });
-  });
+  std::erase_if(settings.children,
+                [](const Json& setting) { return query::fits_any_glob(inert_settings, setting.key); });
   TRY(take_analysis(settings, mapping));
   Options options = TRY(Options::of(settings));
   mapping.default_fields = TRY(options.names("query.default_field"));

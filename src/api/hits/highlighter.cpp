@@ -36,9 +36,7 @@ struct Line {
   std::vector<Span> marks{};
 };
 
-bool starts_character(char byte) {
-  return (byte & 0xC0) != 0x80;
-}
+using splitindex::starts_character;
 
 std::vector<Word> locate_words(std::string_view text) {
   std::vector<Word> words;

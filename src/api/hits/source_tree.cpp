@@ -19,9 +19,7 @@ std::string path_of(const Json& child, const Json& parent, const std::string& pa
 
 /// A key may have dots of its own, so the pattern may fit the path only up to one of them.
 bool covers(const std::vector<std::string>& patterns, std::string_view path) {
-  const auto fits = [&](std::string_view stem) {
-    return std::ranges::any_of(patterns, [&](const std::string& pattern) { return query::fits_glob(pattern, stem); });
-  };
+  const auto fits = [&](std::string_view stem) { return query::fits_any_glob(patterns, stem); };
   for (std::size_t dot = path.find('.'); dot != std::string_view::npos; dot = path.find('.', dot + 1)) {
     if (fits(path.substr(0, dot))) {
       return true;

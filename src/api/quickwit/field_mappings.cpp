@@ -75,7 +75,7 @@ Result<> take_formats(Options& options, Field& field) {
     TRY(options.choice("output_format", {format}));
   } else if (field.is_date()) {
     const Json* formats = options.take("input_formats");
-    for (const Json& format : formats != nullptr ? query::as_list(*formats) : std::span<const Json>()) {
+    for (const Json& format : query::as_list(formats)) {
       field.date_formats.push_back(TRY(query::as_text(format)));
     }
     if (field.date_formats.empty()) {

@@ -17,10 +17,6 @@ using metastore::SplitState;
 
 constexpr std::array<std::string_view, 3> state_names{"Staged", "Published", "MarkedForDeletion"};
 
-std::string uid_of(const std::string& name, const IndexMetadata& index) {
-  return fmt::format("{}:{}", name, index.incarnation);
-}
-
 void write_checkpoint(JsonWriter& json, const metastore::Checkpoint& checkpoint) {
   json.object([&] {
     for (const auto& [partition, position] : checkpoint) {
@@ -159,6 +155,10 @@ std::string files_reply(const IndexMetadata& index) {
       });
     }
   });
+}
+
+std::string uid_of(std::string_view name, const IndexMetadata& index) {
+  return fmt::format("{}:{}", name, index.incarnation);
 }
 
 }  // namespace millrace::api::quickwit

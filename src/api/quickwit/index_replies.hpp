@@ -33,4 +33,7 @@ std::string splits_reply(const std::string& name, const metastore::IndexMetadata
 /// The files that go with the index.
 std::string files_reply(const metastore::IndexMetadata& index);
 
+/// Quickwit's name for one incarnation of an index.
+std::string uid_of(std::string_view name, const metastore::IndexMetadata& index);
+
 }  // namespace millrace::api::quickwit

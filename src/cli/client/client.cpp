@@ -2,7 +2,6 @@
 
 #include <absl/strings/escaping.h>
 #include <absl/strings/numbers.h>
-#include <fcntl.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -30,7 +29,7 @@ std::string variable(const Peer& peer, std::string_view name) {
 /// From the file that a flag names, or else from the environment. Empty if there is none.
 Result<std::string> read_secret(const Arguments& arguments, const std::string& file_flag, const std::string& name) {
   if (const auto path = arguments.find(file_flag)) {
-    std::string secret = TRY(TRY(storage::File::open(*path, O_RDONLY)).read_all());
+    std::string secret = TRY(storage::read_file(*path));
     secret.erase(secret.find_last_not_of("\r\n") + 1);
     if (secret.empty()) {
       return fail(ErrorKind::invalid_argument, "{} is empty", *path);

@@ -1,6 +1,5 @@
 #include "cli/client/session.hpp"
 
-#include <fcntl.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -51,7 +50,7 @@ Request native(std::string method, const std::vector<std::string>& path, storage
 }
 
 Result<Request> with_config(Request request, const std::string& path) {
-  request.body = TRY(TRY(storage::File::open(path == "-" ? "/dev/stdin" : path, O_RDONLY)).read_all());
+  request.body = TRY(storage::read_file(path == "-" ? "/dev/stdin" : path));
   request.media_type = query::parse_json(request.body, path) ? "application/json" : "application/yaml";
   return request;
 }

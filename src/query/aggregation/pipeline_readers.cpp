@@ -142,7 +142,7 @@ Result<> read_bucket_sort(PipelineDraft& draft) {
   pipeline.from = TRY(draft.options.count("from", pipeline.from));
   pipeline.size = TRY(draft.options.count("size", pipeline.size));
   const Json* sort = draft.options.take("sort");
-  for (const Json& criterion : sort != nullptr ? as_list(*sort) : std::span<const Json>()) {
+  for (const Json& criterion : as_list(sort)) {
     const Json bare{Json::Kind::object, criterion.text};
     const Json& member = criterion.is_object() ? *TRY(only_member(criterion)) : bare;
     Options options = TRY(Options::of(member, "order"));

@@ -15,7 +15,7 @@ Result<> check_pattern_count(std::string_view key, std::size_t count) {
 }
 
 Result<> add_wanted_fields(const Json* list, absl::Time now, std::vector<WantedField>& fields) {
-  for (const Json& entry : list != nullptr ? as_list(*list) : std::span<const Json>()) {
+  for (const Json& entry : as_list(list)) {
     Options options = TRY(Options::of(entry, "field"));
     std::string pattern = TRY(as_text(*TRY(options.require("field"))));
     fields.push_back({std::move(pattern), TRY(take_date_dialect(options, now))});
@@ -62,7 +62,7 @@ Result<std::vector<HighlightedField>> read_highlight(const Json& json, Context& 
   const Json* lists = options.take("fields");
   const HighlightedField shared = TRY(take_highlight_options(options, context, {}));
   std::vector<HighlightedField> fields;
-  for (const Json& list : lists != nullptr ? as_list(*lists) : std::span<const Json>()) {
+  for (const Json& list : as_list(lists)) {
     TRY(Options::of(list));
     for (const Json& entry : list.children) {
       Options own = TRY(Options::of(entry));

@@ -15,7 +15,7 @@ using splitindex::Query;
 
 Result<> append(Clause& clause, std::string_view key, std::vector<Query>& queries) {
   const Json* list = clause.options.take(key);
-  for (const Json& json : list != nullptr ? as_list(*list) : std::span<const Json>()) {
+  for (const Json& json : as_list(list)) {
     queries.push_back(TRY(parse_query(json, clause.context)));
   }
   return {};

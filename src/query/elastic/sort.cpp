@@ -80,7 +80,7 @@ Result<std::optional<Value>> read_sort_value(const Json& json, const SortKey& ke
 
 Result<Sort> read_sort(const Json* json, Context& context) {
   Sort sort;
-  for (const Json& criterion : json != nullptr ? as_list(*json) : std::span<const Json>()) {
+  for (const Json& criterion : as_list(json)) {
     const Json bare{Json::Kind::object, criterion.is_object() ? "" : TRY(as_text(criterion))};
     for (const Json& member : criterion.is_object() ? std::span(criterion.children) : std::span(&bare, 1)) {
       TRY(add_key(member, context, sort));

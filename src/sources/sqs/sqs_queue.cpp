@@ -35,7 +35,7 @@ void put(Writer& json, const char* key, std::uint64_t number) {
 /// An empty list is left out of a reply.
 Result<std::span<const Json>> list_in(const Json& reply, std::string_view key) {
   const Json* list = TRY(Options::of(reply)).take(key);
-  return list != nullptr ? query::as_list(*list) : std::span<const Json>();
+  return query::as_list(list);
 }
 
 class SqsQueue final : public Queue {

@@ -3,7 +3,6 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_split.h>
 #include <absl/strings/strip.h>
-#include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -122,7 +121,7 @@ Result<Url> Settings::endpoint(const std::string& service) const {
 }
 
 Result<std::string> read_trimmed(const std::string& path) {
-  return trimmed(TRY(TRY(File::open(path, O_RDONLY)).read_all()));
+  return trimmed(TRY(read_file(path)));
 }
 
 }  // namespace millrace::storage::aws
