@@ -85,8 +85,8 @@ TEST_CASE("planes are cut only for a column that is scanned often, and count aga
   Dice dice(1);
   std::vector<model::Document> documents = orderly_documents(dice);
   const StoredIndex index = store_documents(dice, documents, 1);
-  const auto spec = std::make_shared<const SearchSpec>(
-      SearchSpec{.query = {Boolean{{{TextEquals{"level", "warn"}}}, {}, {{TextEquals{"host", "host7"}}}}}, .sort = {}});
+  const auto spec = std::make_shared<SearchSpec>();
+  spec->query = {Boolean{{{TextEquals{"level", "warn"}}}, {{TextEquals{"host", "host7"}}}, {}}};
   const auto held_after = [&](int searches, std::size_t capacity) {
     const std::shared_ptr<PageCache> cache = make_page_cache(capacity);
     const auto split = must(Split::open("split", index.front().bytes, cache));
