@@ -17,11 +17,17 @@ constexpr std::size_t max_waiting_attempts = 64;
 /// Counted from a password's last use, so that a shipper never queues behind someone who is guessing.
 constexpr std::chrono::minutes memory_span{5};
 
+/// How a right password is remembered. The pepper is made on first use, since starting OpenSSL takes milliseconds.
+std::string quick_hash_of(const std::string& password) {
+  static const std::string pepper = make_token();
+  return hash_token(pepper + password);
+}
+
 }  // namespace
 
 Keyring::Keyring(std::string path, const std::optional<Credentials>& credentials, const Log& log,
                  std::function<void()> on_change)
-    : path_(std::move(path)), log_(log), on_change_(std::move(on_change)), pepper_(make_token()), open_(!credentials) {
+    : path_(std::move(path)), log_(log), on_change_(std::move(on_change)), open_(!credentials) {
   adopt(credentials.value_or(Credentials()));
   thread_ = std::jthread([this](const std::stop_token& stop) { work(stop); });
 }
@@ -111,7 +117,7 @@ bool Keyring::adopt(const Credentials& credentials) {
 }
 
 CallerPointer Keyring::recall(const std::string& name, const std::string& password) {
-  const std::string quick_hash = hash_token(pepper_ + password);
+  const std::string quick_hash = quick_hash_of(password);
   const Steady::time_point now = Steady::now();
   const std::scoped_lock lock(mutex_);
   const auto found = keys_.find(name);
@@ -143,7 +149,7 @@ Result<CallerPointer> Keyring::verify(const Attempt& attempt) {
     return nullptr;
   }
   const std::scoped_lock lock(mutex_);
-  key.remembered = hash_token(pepper_ + attempt.password);
+  key.remembered = quick_hash_of(attempt.password);
   key.last_used = Steady::now();
   return key.caller;
 }

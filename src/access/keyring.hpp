@@ -67,7 +67,6 @@ class Keyring {
   const std::string path_;
   const Log& log_;
   const std::function<void()> on_change_;
-  const std::string pepper_;  ///< Makes the quick hashes of no use outside this process.
   std::atomic<bool> open_;
   std::string last_failure_;  ///< So that a bad file is logged once.
 
