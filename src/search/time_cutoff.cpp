@@ -38,14 +38,12 @@ void TimeCutoff::learn_from(const splitindex::LeafResult& leaf) {
   if (key_ == nullptr || leaf.hits.size() < hit_count_) {
     return;
   }
-  std::int64_t worst = std::numeric_limits<std::int64_t>::min();
-  for (const splitindex::Hit& hit : leaf.hits) {
-    const auto* time = hit.sort_values[0] ? std::get_if<splitindex::Instant>(&*hit.sort_values[0]) : nullptr;
-    if (time == nullptr) {
-      return;
-    }
-    worst = std::max(worst, rank_of(*time));
+  const std::optional<splitindex::Value>& last = leaf.hits.back().sort_values[0];
+  const auto* time = last ? std::get_if<splitindex::Instant>(&*last) : nullptr;
+  if (time == nullptr) {
+    return;
   }
+  const std::int64_t worst = rank_of(*time);
   for (std::int64_t known = mark_.rank; worst < known && !mark_.rank.compare_exchange_weak(known, worst);) {
   }
 }
