@@ -91,11 +91,24 @@ class CsvReader {
         return !text.empty();
       }
       if (state == CsvRow::State::unfinished && text.size() <= sources::max_record_bytes) {
-        is_whole = !TRY(input_.read_more());
+        is_whole = !TRY(read_past_a_line_break());
         continue;
       }
       const bool is_too_long = TRY(input_.take_line())->is_too_long;
       reading_.reject(is_too_long ? too_long_reason() : "a quote is never closed, or has more of its cell after it");
+    }
+  }
+
+  /// A row is parsed from its start each time, so that waits until it may have ended. Gives false at the end.
+  Result<bool> read_past_a_line_break() {
+    for (;;) {
+      const std::size_t searched = input_.ahead().size();
+      if (!TRY(input_.read_more())) {
+        return false;
+      }
+      if (input_.ahead().substr(searched).contains('\n') || input_.ahead().size() > sources::max_record_bytes) {
+        return true;
+      }
     }
   }
 
