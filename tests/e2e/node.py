@@ -14,7 +14,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = os.environ.get("MILLRACE_PROGRAM", ROOT / "build/millrace")
-PATIENCE_SECONDS = 60
+PATIENCE_SECONDS = 300 if "MILLRACE_SANITIZED" in os.environ else 60  # that build is many times slower
 
 
 def eventually(condition):
