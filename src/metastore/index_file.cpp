@@ -10,7 +10,10 @@ namespace millrace::metastore {
 namespace {
 
 constexpr std::size_t remembered_operations = 32;
-constexpr int max_attempts = 16;
+/// A lost race means that another writer got on, and a slower one may lose many in a row. A write of unknown outcome
+/// means that the store is in trouble.
+constexpr int max_attempts = 256;
+constexpr int max_unknown_outcomes = 16;
 
 bool is_plain_read(const Change& change) {
   return std::holds_alternative<Read>(change.operation) && change.incarnation.empty();
@@ -107,7 +110,8 @@ Result<IndexFile::Verdicts> IndexFile::commit(std::span<const Change> changes) {
 }
 
 Result<IndexFile::Verdicts> IndexFile::commit(std::span<const Change> changes, std::vector<Doubt>& doubts) {
-  for (int attempt = 0; attempt < max_attempts; ++attempt) {
+  int attempt = 0;
+  for (int unknown_outcomes = 0; attempt < max_attempts && unknown_outcomes < max_unknown_outcomes; ++attempt) {
     IndexMetadata next = *metadata_;
     Verdicts verdicts;
     for (const Change& change : changes) {
@@ -121,6 +125,7 @@ Result<IndexFile::Verdicts> IndexFile::commit(std::span<const Change> changes, s
         return verdicts;
       }
       if (written.error().kind == ErrorKind::unknown_outcome) {
+        ++unknown_outcomes;
         doubts.push_back({operation_id, metadata_->revision + 1, std::move(verdicts), written.error()});
       } else if (written.error().kind != ErrorKind::conflict) {
         return fail(written.error());
@@ -133,7 +138,7 @@ Result<IndexFile::Verdicts> IndexFile::commit(std::span<const Change> changes, s
       return std::move(*landed);
     }
   }
-  return fail(ErrorKind::unavailable, "gave up on {} after {} attempts", key_, max_attempts);
+  return fail(ErrorKind::unavailable, "gave up on {} after {} attempts", key_, attempt);
 }
 
 /// Gives the verdicts of the write that took effect, if one did. All in doubt expect the same version, so at most one

@@ -66,6 +66,26 @@ TEST_CASE_FIXTURE(TwoWriters,
   }
 }
 
+TEST_CASE_FIXTURE(TwoWriters, "a writer outlasts a quicker one, but not a store that keeps losing its requests") {
+  int attempts = 0;
+  faulty.choose_fault = [&](std::string_view key) {
+    if (key.ends_with("index.json") && ++attempts <= 100) {
+      REQUIRE(theirs.commit({AddSource{fmt::format("theirs{}", attempts)}}));
+    }
+    return Fault::none;
+  };
+  CHECK(mine.commit({AddSource{"mine"}}));
+  CHECK(stored().sources.size() == 103);
+
+  attempts = 0;
+  faulty.choose_fault = [&](std::string_view /*key*/) {
+    ++attempts;
+    return Fault::request_lost;
+  };
+  CHECK(kind_of(mine.commit({AddSource{"lost"}})) == ErrorKind::unknown_outcome);
+  CHECK(attempts == 16);
+}
+
 TEST_CASE_FIXTURE(TwoWriters, "a lost reply stays unknown once the record of it may have been pushed out") {
   faulty.spoil_once("index.json", Fault::reply_lost);
   faulty.meanwhile = [&] {
