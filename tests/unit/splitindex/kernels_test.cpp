@@ -26,10 +26,11 @@ void for_each_target_and_input(Check check) {
   for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
     hwy::SetSupportedTargetsForTest(target);
     for (const std::uint32_t range : {1U, 7U, 32U, 33U, 1'000U, 1'025U, 4'000U, 8'100U, 70'000U}) {
-      for (const std::size_t count : {1U, 16U, 47U, 2'049U, 8'192U}) {
+      for (const std::size_t count : {1U, 16U, 47U, 2'049U, 8'192U, 8'900U}) {
         const auto base = static_cast<std::uint32_t>(dice.below(90));
         std::vector<std::uint32_t> values(count);
         std::ranges::generate(values, [&] { return base + dice.below(range); });
+        std::ranges::sort(std::span(values).first(count / 2));  // Kernels take short cuts where values are in order.
         INFO(hwy::TargetName(target), ": ", count, " values in a range of ", range);
         check(dice, values, base, range);
       }
@@ -90,6 +91,28 @@ TEST_CASE("values are tallied whatever their range") {
     std::ranges::for_each(values, [&](std::uint32_t value) { ++expected[value]; });
     tally(values, counts.data());
     CHECK((counts == expected));
+  });
+}
+
+TEST_CASE("wanted bits are moved and counted, and the others stay") {
+  for_each_target_and_input([](testing::Dice& dice, const auto& values, auto /*base*/, auto /*range*/) {
+    const auto random_words = [&] {
+      std::vector<std::uint64_t> words(values.size() % 131);
+      std::ranges::generate(words, [&] { return dice.below(~std::uint64_t{0}); });
+      return words;
+    };
+    const std::vector<std::uint64_t> before = random_words();
+    const std::vector<std::uint64_t> wanted = random_words();
+    std::vector<std::uint64_t> from = before;
+    std::vector<std::uint64_t> moved = random_words();
+    const std::size_t count = move_bits(from, wanted.data(), moved.data());
+    std::size_t expected = 0;
+    for (std::size_t word = 0; word < before.size(); ++word) {
+      REQUIRE(moved[word] == (before[word] & wanted[word]));
+      REQUIRE(from[word] == (before[word] & ~wanted[word]));
+      expected += std::popcount(moved[word]);
+    }
+    CHECK(count == expected);
   });
 }
 

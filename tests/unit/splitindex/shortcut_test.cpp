@@ -1,5 +1,6 @@
 #include "splitindex/search/shortcut.hpp"
 
+#include <absl/time/time.h>
 #include <doctest/doctest.h>
 
 #include "splitindex/file/page_cache.hpp"
@@ -76,8 +77,28 @@ TEST_CASE("searches that start from the counts of entries, or cut blocks by inte
     check({Boolean{{window, warnings}, {}, {}}}, {hosts}, false);
     for (const double interval : {1'500, 5'000}) {
       check({Boolean{{window, warnings}, {}, {}}},
-            {{"n", HistogramAggregation{interval}, {}}, {"n", HistogramAggregation{interval}, {hosts}}}, false);
+            {{"n", HistogramAggregation{interval}, {}}, {"n", HistogramAggregation{interval}, {hosts, levels}}}, false);
     }
+  }
+}
+
+TEST_CASE("times are counted by interval, whether they are in order, jump between senders or lie anywhere") {
+  Dice dice(1);
+  std::vector<model::Document> documents(30'000);
+  for (std::int64_t place = 0; model::Document& document : documents) {
+    const std::int64_t lag = (place / 3'000 % 3) * 40'000;
+    const std::int64_t seconds =
+        1'800'000'000 + (++place > 20'000 ? dice.below(100'000) : place - lag - dice.below(30));
+    const std::string text = absl::FormatTime("%FT%TZ", absl::FromUnixSeconds(seconds), absl::UTCTimeZone());
+    document.fields.push_back({"at", {'"' + text + '"', Instant{seconds * 1'000'000'000}, text, {}}});
+    document.json = fmt::format(R"({{"at":"{}"}})", text);
+  }
+  const StoredIndex index = store_documents(dice, documents, 1);
+  for (const std::int64_t seconds : {600, 6'000}) {
+    const DateHistogramAggregation::Fixed interval{seconds * 1'000'000'000, {}};
+    SearchSpec spec;
+    spec.aggregations = {{"at", DateHistogramAggregation{interval, 0, {}, {}}, {}}};
+    model::Expectation(spec, documents).require_met_by(search({&index, 1}, spec, {}));
   }
 }
 

@@ -7,6 +7,12 @@
 #include <utility>
 
 namespace millrace::splitindex {
+namespace {
+
+/// Finding the keys of so many rows, one by one, costs about as much as a pass over a block's planes.
+constexpr std::uint32_t rows_like_a_pass = 32;
+
+}  // namespace
 
 BucketCollector::BucketCollector(const CollectorSetup& setup, bool has_one_key)
     : partial_(std::make_shared<BucketsPartial>(setup.has_one_owner)),
@@ -51,6 +57,43 @@ void FieldBucketCollector::collect(const Selection& selection) {
       add(selector_.within(selection, picker_.rows_lacking(columns_, selection)), {.all = *key});
     }
   }
+}
+
+/// No row has two of the values.
+void FieldBucketCollector::add_values(const Picked& values) {
+  const Selection& items = values.items;
+  if (items.set == nullptr || items.owners.each != nullptr || items.size < rows_like_a_pass || !has_few_runs(values)) {
+    add(items, keys_of(values));
+  } else if (const Selection rest = add_runs(values); rest.size > 0) {
+    add(rest, keys_of(picker_.pick(values.column, values.entry, rest)));
+  }
+}
+
+/// Tells rows apart while they are still packed: each pass takes those in the run of the first that is left. Gives the
+/// rest, once passes no longer pay.
+Selection FieldBucketCollector::add_runs(const Picked& values) {
+  const Selection& items = values.items;
+  const auto select = [&](const RowSet& rows, std::uint32_t size, bool needs_list) {
+    Selection selection = needs_list ? selector_.of(items.block, values.entry.value_count, rows)
+                                     : Selection{.block = items.block, .size = size, .owners = {}};
+    selection.owners = items.owners;
+    return selection;
+  };
+  RowSet rest = *items.set;
+  std::uint32_t left = items.size;
+  std::array<std::uint64_t, max_block_rows / 64> in_run{};
+  RowSet share;
+  for (std::size_t pass = 0; pass < most_runs && left >= rows_like_a_pass; ++pass) {
+    const std::optional<Run> run = run_around(values, values.column.block(values.entry).codes[rest.front()]);
+    if (!run) {
+      break;
+    }
+    simd::match_range(values.column.codes_to_scan(values.entry), run->least, run->greatest, in_run.data());
+    const std::uint32_t size = rest.give(in_run, share);
+    add(select(share, size, has_children()), {.all = run->key});
+    left -= size;
+  }
+  return select(rest, left, left > 0);
 }
 
 void FieldBucketCollector::collect_without_repeats(const Selection& selection) {

@@ -52,8 +52,19 @@ class FieldBucketCollector : public BucketCollector {
   void collect(const Selection& selection) final;
 
  protected:
-  /// For values of which no row has two.
-  virtual void add_values(const Picked& values) { add(values.items, keys_of(values)); }
+  /// The codes of a block that have one key.
+  struct Run {
+    std::uint32_t least = 0;
+    std::uint32_t greatest = 0;
+    std::uint32_t key = 0;
+  };
+
+  static constexpr std::size_t most_runs = 16;
+
+  /// Whether the values are likely to lie in no more than `most_runs`, as times and levels do.
+  [[nodiscard]] virtual bool has_few_runs(const Picked& /*values*/) const { return false; }
+  /// Only for such values.
+  virtual std::optional<Run> run_around(const Picked& /*values*/, std::uint32_t /*code*/) { return std::nullopt; }
   /// The keys of the values, valid until the next call.
   virtual Labels keys_of(const Picked& values) = 0;
   /// Nothing if such a value does not count.
@@ -64,6 +75,8 @@ class FieldBucketCollector : public BucketCollector {
   Selector selector_;
 
  private:
+  void add_values(const Picked& values);
+  Selection add_runs(const Picked& values);
   void collect_without_repeats(const Selection& selection);
 
   const std::optional<Value>& missing_;

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <array>
 #include <concepts>
 #include <limits>
 
@@ -31,31 +30,33 @@ class HistogramCollector final : public FieldBucketCollector {
     Step last = 0;
   };
 
-  /// Rows that fall in only a few intervals, as times do, are told apart while they are still packed.
-  void add_values(const Picked& values) override {
-    const Selection& items = values.items;
-    constexpr std::size_t rows_like_a_pass = 64;
-    const bool is_plain = items.set != nullptr && items.owners.each == nullptr;
-    const std::size_t most = is_plain ? std::min(items.size / rows_like_a_pass, has_children() ? 3UZ : 16UZ) : 0;
-    const Steps steps = most == 0 ? Steps{} : steps_of(values);
-    if (!has_few_edges(steps, most) || !find_thresholds(values, steps, most)) {
-      FieldBucketCollector::add_values(values);
-      return;
+  /// Times come in runs even where a block spans many intervals, as it does if one sender lags behind another.
+  [[nodiscard]] bool has_few_runs(const Picked& values) const override {
+    const Steps steps = steps_of(values);
+    if (steps.first == steps.last || values.column.type() == ColumnType::date) {
+      return steps.first != steps.last;
     }
-    RowSet rest = *items.set;
-    std::array<std::uint64_t, max_block_rows / 64> below{};
-    for (std::size_t interval = 0; interval < labels_.size(); ++interval) {
-      RowSet rows = rest;
-      if (interval < thresholds_.size()) {
-        simd::match_range(values.column.codes_to_scan(values.entry), 0, thresholds_[interval] - 1, below.data());
-        rows.keep(below);
-        rest.remove(rows);
-      }
-      Selection share = has_children() ? selector_.of(items.block, values.entry.value_count, rows)
-                                       : Selection{.block = items.block, .size = rows.count(), .owners = {}};
-      share.owners = items.owners;
-      add(share, {.all = labels_[interval]});
+    Step step = steps.first;
+    for (std::size_t count = 1; step < steps.last && count < most_runs; ++count) {
+      step = intervals_.after(step);
     }
+    return step >= steps.last;
+  }
+
+  std::optional<Run> run_around(const Picked& values, std::uint32_t code) override {
+    const Block& block = values.column.block(values.entry);
+    if (!block.is_narrow()) {
+      return std::nullopt;
+    }
+    const ColumnType type = values.column.type();
+    const Steps steps = steps_of(values);
+    const Step step = intervals_.step_of(type, block.key_of(code));
+    const auto first = step == steps.first ? 0 : first_offset_past(step - 1, block, type);
+    const auto end = step == steps.last ? block.greatest_offset + 1 : first_offset_past(step, block, type);
+    if (!first || !end) {
+      return std::nullopt;
+    }
+    return Run{static_cast<std::uint32_t>(*first), static_cast<std::uint32_t>(*end - 1), number_of(step)};
   }
 
   Labels keys_of(const Picked& values) override {
@@ -83,15 +84,6 @@ class HistogramCollector final : public FieldBucketCollector {
   [[nodiscard]] Steps steps_of(const Picked& values) const {
     const ColumnType type = values.column.type();
     return {intervals_.step_of(type, values.entry.least), intervals_.step_of(type, values.entry.greatest)};
-  }
-
-  /// Whether at least one interval starts within the block's bounds, and no more than `most` do.
-  [[nodiscard]] bool has_few_edges(Steps steps, std::size_t most) const {
-    std::size_t edges = 0;
-    for (Step step = steps.first; step < steps.last && edges <= most; step = intervals_.after(step)) {
-      ++edges;
-    }
-    return edges > 0 && edges <= most;
   }
 
   /// Finds the codes at which the block's intervals start, unless they are more than `most`.

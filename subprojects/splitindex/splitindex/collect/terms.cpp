@@ -23,6 +23,15 @@ class TermsCollector final : public FieldBucketCollector {
  private:
   static constexpr std::uint32_t unknown = std::numeric_limits<std::uint32_t>::max();
 
+  [[nodiscard]] bool has_few_runs(const Picked& values) const override {
+    const auto [first, end] = ordinals_of(values.entry);
+    return &values.column == by_ordinal_ && end - first > 1 && end - first <= most_runs;
+  }
+
+  std::optional<Run> run_around(const Picked& /*values*/, std::uint32_t ordinal) override {
+    return Run{ordinal, ordinal, ordinal};
+  }
+
   Labels keys_of(const Picked& values) override {
     ColumnReader& column = values.column;
     if (column.has_keys() && values.entry.least == values.entry.greatest) {

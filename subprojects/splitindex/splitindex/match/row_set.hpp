@@ -52,6 +52,12 @@ class RowSet {
     return std::ranges::all_of(words_, [](std::uint64_t word) { return word == 0; });
   }
 
+  /// The least row of a set that is not empty.
+  [[nodiscard]] std::uint32_t front() const {
+    const auto* word = std::ranges::find_if(words_, [](std::uint64_t bits) { return bits != 0; });
+    return ((word - words_.begin()) * 64) + std::countr_zero(*word);
+  }
+
   template <class Visit>
   void for_each(Visit visit) const {
     for_each_bit(words_.data(), max_block_rows, visit);
@@ -64,6 +70,11 @@ class RowSet {
     for (std::size_t word = 0; word < bits.size(); ++word) {
       words_[word] &= bits[word];
     }
+  }
+
+  /// Takes out the rows that have their bit set, and makes those the rows of `other`. Gives their number.
+  std::uint32_t give(std::span<const std::uint64_t, max_block_rows / 64> bits, RowSet& other) {
+    return static_cast<std::uint32_t>(simd::move_bits(words_, bits.data(), other.words_.data()));
   }
 
   void remove(const RowSet& rows) {

@@ -4,8 +4,6 @@
 #include <array>
 #include <bit>
 
-#include "splitindex/simd/set_bits.hpp"
-
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "splitindex/simd/arrays.cpp"
 #include <hwy/foreach_target.h>
@@ -123,15 +121,18 @@ Summary summarize(std::span<const double> values) {
 }
 
 std::size_t list_bits(std::span<const std::uint64_t> bits, std::uint32_t* places) {
-  const hn::CappedTag<std::uint32_t, 8> tag;
-  const hn::Rebind<std::uint8_t, decltype(tag)> narrow;
+  const hn::CappedTag<std::uint32_t, 16> tag;
   std::size_t count = 0;
   for (std::uint32_t word = 0; word < bits.size(); ++word) {
     const std::uint64_t all = bits[word];
-    for (std::uint32_t bit = 0; bit < 64 && all != 0; bit += hn::Lanes(tag)) {
+    if (all == 0) {
+      continue;
+    }
+    auto next = hn::Add(hn::Iota(tag, 0), hn::Set(tag, word * 64));
+    for (std::uint32_t bit = 0; bit < 64; bit += hn::Lanes(tag)) {
       const std::uint64_t some = all >> bit & ((1U << hn::Lanes(tag)) - 1);
-      const auto offsets = hn::PromoteTo(tag, hn::LoadU(narrow, places_of_set_bits[some].data()));
-      hn::StoreU(hn::Add(offsets, hn::Set(tag, (word * 64) + bit)), tag, places + count);
+      hn::StoreU(hn::CompressBits(next, reinterpret_cast<const std::uint8_t*>(&some)), tag, places + count);
+      next = hn::Add(next, hn::Set(tag, hn::Lanes(tag)));
       count += hwy::PopCount(some);
     }
   }
@@ -140,10 +141,28 @@ std::size_t list_bits(std::span<const std::uint64_t> bits, std::uint32_t* places
 
 std::size_t count_bits(std::span<const std::uint64_t> bits) {
   std::size_t count = 0;
+#if HWY_TARGET != HWY_SCALAR
+  const hn::ScalableTag<std::uint64_t> tag;
+  const hn::Repartition<std::uint8_t, decltype(tag)> bytes;
+  auto counts = hn::Zero(tag);
+  for (; bits.size() >= hn::Lanes(tag); bits = bits.subspan(hn::Lanes(tag))) {
+    counts = hn::Add(counts, hn::SumsOf8(hn::PopulationCount(hn::BitCast(bytes, hn::LoadU(tag, bits.data())))));
+  }
+  count = hn::GetLane(hn::SumOfLanes(tag, counts));
+#endif
   for (const std::uint64_t word : bits) {
     count += hwy::PopCount(word);
   }
   return count;
+}
+
+std::size_t move_bits(std::span<std::uint64_t> from, const std::uint64_t* HWY_RESTRICT wanted,
+                      std::uint64_t* HWY_RESTRICT out) {
+  for (std::size_t word = 0; word < from.size(); ++word) {
+    out[word] = from[word] & wanted[word];
+    from[word] &= ~wanted[word];
+  }
+  return count_bits({out, from.size()});
 }
 
 }  // namespace millrace::splitindex::simd::HWY_NAMESPACE
@@ -161,6 +180,7 @@ HWY_EXPORT(grid_cells);
 HWY_EXPORT(summarize);
 HWY_EXPORT(list_bits);
 HWY_EXPORT(count_bits);
+HWY_EXPORT(move_bits);
 
 Extremes extremes(std::span<const std::uint32_t> values) {
   return HWY_DYNAMIC_DISPATCH(extremes)(values);
@@ -198,6 +218,10 @@ std::size_t list_bits(std::span<const std::uint64_t> bits, std::uint32_t* places
 
 std::size_t count_bits(std::span<const std::uint64_t> bits) {
   return HWY_DYNAMIC_DISPATCH(count_bits)(bits);
+}
+
+std::size_t move_bits(std::span<std::uint64_t> from, const std::uint64_t* wanted, std::uint64_t* out) {
+  return HWY_DYNAMIC_DISPATCH(move_bits)(from, wanted, out);
 }
 
 }  // namespace millrace::splitindex::simd

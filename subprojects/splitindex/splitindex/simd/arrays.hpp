@@ -54,6 +54,9 @@ Summary summarize(std::span<const double> values);
 
 std::size_t count_bits(std::span<const std::uint64_t> bits);
 
+/// Writes the bits of `from` that `wanted` has too, and clears them in `from`. Gives their number.
+std::size_t move_bits(std::span<std::uint64_t> from, const std::uint64_t* wanted, std::uint64_t* out);
+
 /// Writes the places of the set bits, and up to 16 values more. Gives their number.
 std::size_t list_bits(std::span<const std::uint64_t> bits, std::uint32_t* places);
 

@@ -4,7 +4,6 @@
 #include <array>
 #include <bit>
 #include <cstring>
-#include <functional>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "splitindex/simd/packing.cpp"
@@ -229,35 +228,52 @@ void cut_into_planes(const Packed& packed, std::uint64_t* planes) {
   }
 }
 
-/// Finds which of the values of some words are at least `bound`. The highest bit that differs decides, so it comes
-/// last.
-HWY_INLINE void find_at_least(const Packed& packed, std::uint64_t bound, std::size_t first_word, std::size_t words,
-                              std::uint64_t* HWY_RESTRICT bits) {
-  const bool is_past_all = bound >> packed.width != 0;
-  std::fill_n(bits, words, is_past_all ? 0 : ~std::uint64_t{0});
-  for (unsigned plane = std::countr_zero(bound); plane < packed.width; ++plane) {
-    const std::uint64_t* HWY_RESTRICT own = packed.planes + (plane * plane_word_count(packed.count)) + first_word;
+/// A *strip* is a vector's worth of each plane.
+using StripTag = hn::CappedTag<std::uint64_t, 8>;
+constexpr StripTag strip;
+
+struct Comparison {
+  hn::Vec<StripTag> is_above;
+  hn::Vec<StripTag> is_equal;
+};
+
+/// Compares the values of the strip at `word` with a bound. The highest bit that differs decides, so it goes down the
+/// planes until all are decided. Times are nearly in order, and most of their planes are never read.
+HWY_INLINE Comparison compare_strip(const Packed& packed, std::size_t word, std::uint64_t bound) {
+  constexpr std::size_t words_ahead = 32;  // The processor cannot tell that later strips will need the same planes.
+  auto is_above = hn::Zero(strip);
+  auto is_equal = hn::Not(is_above);
+  for (unsigned plane = packed.width; plane-- > 0;) {
+    const std::uint64_t* at = packed.planes + (plane * plane_word_count(packed.count)) + word;
+    __builtin_prefetch(at + words_ahead);
+    const auto own = hn::LoadU(strip, at);
     if ((bound >> plane & 1) != 0) {
-      std::transform(bits, bits + words, own, bits, std::bit_and());
+      is_equal = hn::And(is_equal, own);
     } else {
-      std::transform(bits, bits + words, own, bits, std::bit_or());
+      is_above = hn::Or(is_above, hn::And(is_equal, own));
+      is_equal = hn::AndNot(own, is_equal);
+    }
+    if (plane % 4 == 0 && hn::AllTrue(strip, hn::Eq(is_equal, hn::Zero(strip)))) {
+      break;
     }
   }
+  return {is_above, is_equal};
 }
 
-void match_planes(const Packed& packed, std::uint64_t first, std::uint64_t end, std::uint64_t* bits) {
-  // A plane is too short for the processor to see that it is read in order.
-  for (std::size_t word = 0; word < packed.width * plane_word_count(packed.count); word += 8) {
-    __builtin_prefetch(packed.planes + word);
-  }
-  std::array<std::uint64_t, 128> past;
-  for (std::size_t done = 0; done < plane_word_count(packed.count); done += past.size()) {
-    const std::size_t words = std::min(past.size(), plane_word_count(packed.count) - done);
-    find_at_least(packed, first, done, words, bits + done);
-    find_at_least(packed, end, done, words, past.data());
-    for (std::size_t word = 0; word < words; ++word) {
-      bits[done + word] &= ~past[word];
+/// The planes are at least a strip long.
+void match_planes(const Packed packed, std::uint64_t first, std::uint64_t last, std::uint64_t* bits) {
+  const std::size_t words = plane_word_count(packed.count);
+  for (std::size_t done = 0; done < words; done += hn::Lanes(strip)) {
+    const std::size_t word = std::min(done, words - hn::Lanes(strip));
+    auto within = hn::Not(hn::Zero(strip));
+    if (first > 0 || first == last) {
+      const auto [is_above, is_equal] = compare_strip(packed, word, first);
+      within = first == last ? is_equal : hn::Or(is_above, is_equal);
     }
+    if (first < last && (last + 1) >> packed.width == 0) {
+      within = hn::AndNot(compare_strip(packed, word, last).is_above, within);
+    }
+    hn::StoreU(within, strip, bits + word);
   }
 }
 
@@ -269,8 +285,8 @@ void match_range(const Packed& packed, std::uint32_t least, std::uint32_t greate
     std::memset(bits, size == 0 ? 0 : 0xFF, whole_groups(packed.count) / 8);
     return;
   }
-  if (packed.planes != nullptr) {
-    match_planes(packed, first, first + size, bits);
+  if (packed.planes != nullptr && plane_word_count(packed.count) >= hn::Lanes(strip)) {
+    match_planes(packed, first, first + size - 1, bits);
     return;
   }
   const unsigned shift = 32 - packed.width;
