@@ -45,6 +45,7 @@ splitindex = declare_dependency(
     'splitindex/document/value.cpp',
     'splitindex/file/column_reader.cpp',
     'splitindex/file/dictionary_reader.cpp',
+    'splitindex/file/entry_hashes.cpp',
     'splitindex/file/inspection.cpp',
     'splitindex/file/page_cache.cpp',
     'splitindex/file/page_loader.cpp',

@@ -1,11 +1,14 @@
 #include <absl/container/flat_hash_set.h>
 
 #include <cmath>
+#include <ranges>
+#include <utility>
 
 #include "base/checksum.hpp"
 #include "splitindex/codec/hyperloglog.hpp"
 #include "splitindex/collect/metric_collector.hpp"
 #include "splitindex/collect/value_bytes.hpp"
+#include "splitindex/file/entry_hashes.hpp"
 
 namespace millrace::splitindex {
 namespace {
@@ -17,6 +20,18 @@ class DistinctHashes {
       sketch_->add(hash);
     } else if (kept_.insert(hash).second && kept_.size() > most_kept) {
       start_sketch();
+    }
+  }
+
+  /// Adds those of some distinct hashes that are marked with a one, and spares the exact set if it is sure to overflow.
+  void add_distinct(std::span<const std::uint64_t> hashes, std::span<const std::uint8_t> marks) {
+    if (std::cmp_greater(std::ranges::count(marks, 1), most_kept)) {
+      start_sketch();
+    }
+    for (const auto [hash, mark] : std::views::zip(hashes, marks)) {
+      if (mark != 0) {
+        add(hash);
+      }
     }
   }
 
@@ -52,13 +67,6 @@ class DistinctHashes {
     }
   }
 
-  /// Spares the exact set if it is sure to overflow.
-  void expect(std::size_t distinct_count) {
-    if (distinct_count > most_kept) {
-      start_sketch();
-    }
-  }
-
   [[nodiscard]] std::uint64_t count() const { return sketch_ ? std::llround(sketch_->estimate()) : kept_.size(); }
 
  private:
@@ -83,7 +91,7 @@ class CardinalityCollector final : public MetricCollector<DistinctHashes> {
       : MetricCollector(setup), has_one_owner_(setup.has_one_owner) {
     if (const auto found = std::ranges::find_if(columns_, &ColumnReader::has_whole_strings); found != columns_.end()) {
       by_ordinal_ = *found;
-      by_ordinal_->dictionary().wish(by_ordinal_->dictionary().all());
+      hashes_ = load_entry_hashes(*by_ordinal_);
     }
   }
 
@@ -95,15 +103,7 @@ class CardinalityCollector final : public MetricCollector<DistinctHashes> {
 
   std::shared_ptr<const Partial> finish() override {
     if (!seen_.empty()) {
-      DistinctHashes& hashes = states().front();
-      hashes.expect(std::ranges::count(seen_, 1));
-      by_ordinal_->dictionary().for_each_page(by_ordinal_->dictionary().all(), [&](const auto& page, auto first) {
-        for (std::uint32_t index = 0; index < page.size(); ++index) {
-          if (seen_[first + index] != 0) {
-            hashes.add(checksum(page[index]));
-          }
-        }
-      });
+      states().front().add_distinct(*hashes_, seen_);
     }
     return MetricCollector::finish();
   }
@@ -127,20 +127,15 @@ class CardinalityCollector final : public MetricCollector<DistinctHashes> {
       }
       return;
     }
-    hashes_.resize(by_ordinal_->dictionary().size());
     for (std::size_t item = 0; item < ordinals.size(); ++item) {
-      std::uint64_t& hash = hashes_[ordinals[item]];
-      if (hash == 0) {
-        hash = checksum(by_ordinal_->dictionary().at(ordinals[item]));
-      }
-      states()[owners[item]].add(hash);
+      states()[owners[item]].add((*hashes_)[ordinals[item]]);
     }
   }
 
   bool has_one_owner_;
-  ColumnReader* by_ordinal_ = nullptr;  ///< Each entry of this column's dictionary is hashed once.
+  ColumnReader* by_ordinal_ = nullptr;
+  std::shared_ptr<const EntryHashes> hashes_;  ///< Of that column.
   std::vector<std::uint8_t> seen_;
-  std::vector<std::uint64_t> hashes_;
   std::string buffer_;
 };
 
