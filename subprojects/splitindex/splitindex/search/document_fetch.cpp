@@ -10,6 +10,7 @@
 #include "splitindex/document/shape.hpp"
 #include "splitindex/failure.hpp"
 #include "splitindex/file/split_reader.hpp"
+#include "splitindex/simd/find.hpp"
 #include "splitindex/text/json_string.hpp"
 
 namespace millrace::splitindex {
@@ -24,11 +25,12 @@ struct Errand {
 
   ColumnReader* column = nullptr;
   std::vector<Wanted> wanted = {};
-  std::uint32_t repeats = 0;  ///< In the plan that is being made.
-  std::size_t next = 0;       ///< Which of all the spelled values is the next of this column.
+  std::uint32_t repeats = 0;   ///< In the plan that is being made.
+  std::size_t next = 0;        ///< Which of all the spelled values is the next of this column.
+  bool needs_escapes = false;  ///< Whether any of its spelled values does.
 };
 
-/// A recipe, with the source of each value.
+/// A recipe, with the source of each value. Its text has the quotes around strings too.
 struct Plan {
   struct Gap {
     std::uint32_t place = 0;
@@ -91,8 +93,10 @@ class Rebuilder {
   }
 
   Plan make_plan(Recipe recipe) {
-    Plan plan{std::move(recipe.text), {}};
+    Plan plan;
+    plan.text.reserve(recipe.text.size() + (2 * recipe.gaps.size()));
     plan.gaps.reserve(recipe.gaps.size());
+    std::size_t done = 0;
     for (Recipe::Gap& gap : recipe.gaps) {
       const auto [found, is_new] = errands_.try_emplace({std::move(gap.path), gap.type});
       Errand& errand = found->second;
@@ -100,8 +104,12 @@ class Rebuilder {
         errand.column = split_.column({found->first.first, gap.type});
         expect_intact(errand.column != nullptr, "a shape names a column that it lacks");
       }
-      plan.gaps.push_back({static_cast<std::uint32_t>(gap.place), errand.repeats++, &errand});
+      const std::size_t quotes = gap.type == ColumnType::string || gap.type == ColumnType::date ? 1 : 0;
+      plan.text.append(recipe.text, done, gap.place - done).append(2 * quotes, '"');
+      plan.gaps.push_back({static_cast<std::uint32_t>(plan.text.size() - quotes), errand.repeats++, &errand});
+      done = gap.place;
     }
+    plan.text.append(recipe.text, done);
     std::ranges::for_each(plan.gaps, [](const Plan::Gap& gap) { gap.errand->repeats = 0; });
     return plan;
   }
@@ -119,24 +127,20 @@ class Rebuilder {
     ColumnReader& column = *errand.column;
     const BlockEntry* entry = column.head().find(block);
     expect_intact(entry != nullptr, "a document lacks a value");
-    const bool is_quoted = column.type() == ColumnType::string || column.type() == ColumnType::date;
     errand.next = edges_.size() - 1;
     for (const Errand::Wanted& wanted : errand.wanted) {
       const bool had_pages = split_.loader().carry_on([&] {
         const auto [first, end] = column.block(*entry).values_of(wanted.row);
         expect_intact(wanted.repeat < end - first, "a document lacks a value");
-        const std::string_view text = column.text(*entry, first + wanted.repeat);
-        if (is_quoted) {
-          append_json_string(spelled_, text);
-        } else {
-          spelled_.append(text);
-        }
+        spelled_.append(column.text(*entry, first + wanted.repeat));
       });
       if (!had_pages) {
         wish(column, block, wanted.row);
       }
       edges_.push_back(spelled_.size());
     }
+    const std::string_view values = spelled_.view().substr(edges_[errand.next]);
+    errand.needs_escapes = simd::plain_json_bytes(values) < values.size();
     errand.wanted.clear();
   }
 
@@ -145,13 +149,21 @@ class Rebuilder {
     source_.clear();
     std::size_t done = 0;
     for (const Plan::Gap& gap : plan.gaps) {
-      const std::size_t value = gap.errand->next++;
+      const std::size_t number = gap.errand->next++;
+      const std::string_view value(spelled_.view().data() + edges_[number], edges_[number + 1] - edges_[number]);
       source_.append({text.data() + done, gap.place - done});
-      source_.append({spelled_.data() + edges_[value], edges_[value + 1] - edges_[value]});
+      source_.append(gap.errand->needs_escapes ? escaped(value) : value);
       done = gap.place;
     }
     source_.append(text.substr(done));
     return source_.view();
+  }
+
+  /// Valid until the next call.
+  std::string_view escaped(std::string_view value) {
+    quoted_.clear();
+    append_json_string(quoted_, value);
+    return std::string_view(quoted_).substr(1, quoted_.size() - 2);
   }
 
   std::string id_of(std::uint32_t block, Row row) {
@@ -195,8 +207,9 @@ class Rebuilder {
   absl::node_hash_map<std::pair<std::string, ColumnType>, Errand> errands_;
   absl::flat_hash_set<const ColumnReader*> wished_dictionaries_;
   std::vector<Errand*> due_;        ///< Those that the documents at hand need.
-  std::string spelled_;             ///< Their values as JSON, end to end,
+  ByteBuffer spelled_;              ///< Their values, end to end,
   std::vector<std::size_t> edges_;  ///< and where each starts.
+  std::string quoted_;
   ByteBuffer source_;
 };
 
