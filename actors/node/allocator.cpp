@@ -2,6 +2,7 @@
 
 #include <jemalloc/jemalloc.h>
 
+#include <cstdint>
 #include <cstdlib>
 #include <new>
 
@@ -14,9 +15,26 @@ const char* malloc_conf =
 
 namespace {
 
+/// Where jemalloc keeps how many bytes this thread has taken and freed. Reading those around a call costs far less than
+/// asking it for a block's size.
+using Total = const std::uint64_t*;
+constinit thread_local Total taken_bytes = nullptr;
+constinit thread_local Total freed_bytes = nullptr;
+
+/// Gives how much a call adds to one of the totals, which `name` finds.
+std::int64_t growth_of(Total& total, const char* name, auto call) noexcept {
+  if (total == nullptr) [[unlikely]] {
+    std::size_t size = sizeof total;
+    mallctl(name, static_cast<void*>(&total), &size, nullptr, 0);
+  }
+  const std::uint64_t before = *total;
+  call();
+  return static_cast<std::int64_t>(*total - before);
+}
+
 void* try_allocate(std::size_t size) noexcept {
-  void* block = std::malloc(size);
-  millrace::heap::count(static_cast<std::int64_t>(malloc_usable_size(block)));
+  void* block = nullptr;
+  millrace::heap::count(growth_of(taken_bytes, "thread.allocatedp", [&] { block = std::malloc(size); }));
   return block;
 }
 
@@ -29,8 +47,7 @@ void* allocate(std::size_t size) {
 }
 
 void release(void* block) noexcept {
-  millrace::heap::count(-static_cast<std::int64_t>(malloc_usable_size(block)));
-  std::free(block);
+  millrace::heap::count(-growth_of(freed_bytes, "thread.deallocatedp", [&] { std::free(block); }));
 }
 
 }  // namespace

@@ -12,11 +12,15 @@ node_actors = declare_dependency(
 # A sanitizer has to see every `new` and `delete`, so under one they stay its own and nothing is counted.
 allocator = []
 if get_option('b_sanitize') == 'none'
-  allocator = declare_dependency(sources: files('allocator.cpp'), dependencies: dependency('jemalloc'))
+  allocator = declare_dependency(
+    # As built-ins, `malloc` and `free` are taken to change nothing, and may be moved past the reading of their totals.
+    link_whole: static_library('allocator', 'allocator.cpp', cpp_args: '-fno-builtin', dependencies: base),
+    dependencies: dependency('jemalloc'),
+  )
 endif
 
 program = declare_dependency(
-  sources: files('main.cpp', 'run_node.cpp'),
+  sources: files('highway_timer.cpp', 'main.cpp', 'run_node.cpp'),
   compile_args: '-DMILLRACE_VERSION="@0@"'.format(meson.project_version()),
   dependencies: [node_actors, cluster_actors, search_actors, source_actors, api, cli, ui],
 )

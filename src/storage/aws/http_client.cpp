@@ -12,6 +12,7 @@
 
 #include "storage/aws/awaited.hpp"
 #include "storage/aws/hedging.hpp"
+#include "storage/aws/libcurl.hpp"
 #include "storage/aws/transfer.hpp"
 
 namespace millrace::storage::aws {
@@ -31,9 +32,9 @@ bool is_one_line(const Headers::value_type& header) {
 }
 
 CURLM* make_multi_handle() {
-  curl_global_init(CURL_GLOBAL_DEFAULT);
-  CURLM* multi = curl_multi_init();
-  curl_multi_setopt(multi, CURLMOPT_MAXCONNECTS, long{max_connections});
+  curl().global_init(CURL_GLOBAL_DEFAULT);
+  CURLM* multi = curl().multi_init();
+  curl().multi_setopt(multi, CURLMOPT_MAXCONNECTS, long{max_connections});
   return multi;
 }
 
@@ -51,14 +52,14 @@ class CurlClient final : public HttpClient {
     }
     arrived_.push_back(std::make_unique<Job>(std::move(request), std::move(done)));
     lock.unlock();
-    curl_multi_wakeup(multi_.get());
+    curl().multi_wakeup(multi_.get());
   }
 
   void shut_down() override {
     if (const std::lock_guard lock(mutex_); std::exchange(closed_, true)) {
       return;
     }
-    curl_multi_wakeup(multi_.get());
+    curl().multi_wakeup(multi_.get());
     thread_.join();
   }
 
@@ -80,10 +81,10 @@ class CurlClient final : public HttpClient {
       }
       start_due_jobs();
       int unfinished = 0;
-      curl_multi_perform(multi_.get(), &unfinished);
+      curl().multi_perform(multi_.get(), &unfinished);
       finish_transfers();
       hedge_slow_jobs();
-      curl_multi_poll(multi_.get(), nullptr, 0, idle_milliseconds(), nullptr);
+      curl().multi_poll(multi_.get(), nullptr, 0, idle_milliseconds(), nullptr);
     }
     cancel_if([](const Job& /*job*/) { return true; });
   }
@@ -94,7 +95,7 @@ class CurlClient final : public HttpClient {
     for (std::unique_ptr<Job>& job : std::exchange(arrived_, {})) {
       job->on_stop.emplace(job->request.stop, [this] {
         someone_stopped_ = true;
-        curl_multi_wakeup(multi_.get());
+        curl().multi_wakeup(multi_.get());
       });
       const Steady::time_point due = Steady::now() + job->request.delay;
       waiting_.emplace(due, std::move(job));
@@ -112,7 +113,7 @@ class CurlClient final : public HttpClient {
         continue;
       }
       if (const CURLMcode code = add_transfer(*job); code != CURLM_OK) {
-        job->done(fail(ErrorKind::unavailable, "{}", curl_multi_strerror(code)));
+        job->done(fail(ErrorKind::unavailable, "{}", curl().multi_strerror(code)));
         continue;
       }
       job->started_at = Steady::now();
@@ -124,7 +125,7 @@ class CurlClient final : public HttpClient {
   }
 
   CURLMcode add_transfer(Job& job) {
-    return curl_multi_add_handle(multi_.get(), job.transfers.emplace_back(job.request, ca_bundle_).handle());
+    return curl().multi_add_handle(multi_.get(), job.transfers.emplace_back(job.request, ca_bundle_).handle());
   }
 
   void hedge_slow_jobs() {
@@ -141,7 +142,7 @@ class CurlClient final : public HttpClient {
 
   void finish_transfers() {
     int left = 0;
-    while (const CURLMsg* message = curl_multi_info_read(multi_.get(), &left)) {
+    while (const CURLMsg* message = curl().multi_info_read(multi_.get(), &left)) {
       const auto transfer_in = [handle = message->easy_handle](Job& job) {
         return std::ranges::find(job.transfers, handle, &Transfer::handle);
       };
@@ -170,7 +171,7 @@ class CurlClient final : public HttpClient {
 
   void complete(Job& job, Result<HttpResponse> outcome) {
     for (const Transfer& transfer : job.transfers) {
-      curl_multi_remove_handle(multi_.get(), transfer.handle());
+      curl().multi_remove_handle(multi_.get(), transfer.handle());
     }
     job.done(std::move(outcome));
   }
@@ -185,7 +186,7 @@ class CurlClient final : public HttpClient {
   }
 
   const std::string ca_bundle_;
-  const std::unique_ptr<CURLM, decltype(&curl_multi_cleanup)> multi_{make_multi_handle(), curl_multi_cleanup};
+  const std::unique_ptr<CURLM, decltype(&curl_multi_cleanup)> multi_{make_multi_handle(), curl().multi_cleanup};
   std::atomic<bool> someone_stopped_ = false;
 
   std::mutex mutex_;

@@ -21,7 +21,7 @@ bool is_permanent(CURLcode code) {
 }  // namespace
 
 Transfer::Transfer(const HttpRequest& request, const std::string& ca_bundle) : request_(request) {
-  const auto set = [this](CURLoption option, auto value) { curl_easy_setopt(handle(), option, value); };
+  const auto set = [this](CURLoption option, auto value) { curl().easy_setopt(handle(), option, value); };
   const long patience = std::chrono::ceil<std::chrono::seconds>(request.patience).count();
   set(CURLOPT_URL, request.url.c_str());
   set(CURLOPT_PROTOCOLS_STR, "http,https");
@@ -71,11 +71,12 @@ Result<HttpResponse> Transfer::finish(CURLcode code) {
   }
   if (code != CURLE_OK) {
     const ErrorKind unsent = is_permanent(code) ? ErrorKind::io : ErrorKind::unavailable;
-    const char* reason = reason_.front() != '\0' ? reason_.data() : curl_easy_strerror(code);
+    const char* reason = reason_.front() != '\0' ? reason_.data() : curl().easy_strerror(code);
     return fail(sent_ ? ErrorKind::unknown_outcome : unsent, "{}", reason);
   }
   HttpResponse response{.status = status(), .body = std::move(body_)};
-  for (curl_header* header = nullptr; (header = curl_easy_nextheader(handle(), CURLH_HEADER, -1, header)) != nullptr;) {
+  for (curl_header* header = nullptr;
+       (header = curl().easy_nextheader(handle(), CURLH_HEADER, -1, header)) != nullptr;) {
     response.headers[absl::AsciiStrToLower(header->name)] = header->value;
   }
   return response;
@@ -83,12 +84,12 @@ Result<HttpResponse> Transfer::finish(CURLcode code) {
 
 int Transfer::status() const {
   long status = 0;
-  curl_easy_getinfo(handle(), CURLINFO_RESPONSE_CODE, &status);
+  curl().easy_getinfo(handle(), CURLINFO_RESPONSE_CODE, &status);
   return static_cast<int>(status);
 }
 
 void Transfer::add_header(const std::string& line) {
-  headers_.reset(curl_slist_append(headers_.release(), line.c_str()));
+  headers_.reset(curl().slist_append(headers_.release(), line.c_str()));
 }
 
 /// When a kept connection closes with no reply, libcurl quietly sends the request again. A conditional put that had
@@ -105,7 +106,7 @@ std::size_t Transfer::take_body(char* bytes, std::size_t /*one*/, std::size_t si
   }
   if (self.body_.empty()) {
     curl_off_t announced = 0;
-    curl_easy_getinfo(self.handle(), CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &announced);
+    curl().easy_getinfo(self.handle(), CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &announced);
     self.body_.reserve(std::clamp<curl_off_t>(announced, 0, largest_reservation));
   }
   self.body_.append(bytes, size);

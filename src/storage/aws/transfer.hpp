@@ -1,12 +1,11 @@
 #pragma once
 
-#include <curl/curl.h>
-
 #include <array>
 #include <memory>
 #include <string>
 
 #include "storage/aws/http_client.hpp"
+#include "storage/aws/libcurl.hpp"
 
 namespace millrace::storage::aws {
 
@@ -30,12 +29,12 @@ class Transfer {
   static int before_sending(void* transfer, char* peer, char* local, int peer_port, int local_port);
   static std::size_t take_body(char* bytes, std::size_t one, std::size_t size, void* transfer);
 
-  std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers_{nullptr, curl_slist_free_all};
+  std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers_{nullptr, curl().slist_free_all};
   std::array<char, CURL_ERROR_SIZE> reason_{};
   const HttpRequest& request_;
   std::string body_;
   bool sent_ = false;
-  std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> handle_{curl_easy_init(), curl_easy_cleanup};
+  std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> handle_{curl().easy_init(), curl().easy_cleanup};
 };
 
 }  // namespace millrace::storage::aws

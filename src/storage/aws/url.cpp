@@ -1,10 +1,11 @@
 #include "storage/aws/url.hpp"
 
 #include <absl/strings/ascii.h>
-#include <curl/curl.h>
 
 #include <algorithm>
 #include <memory>
+
+#include "storage/aws/libcurl.hpp"
 
 namespace millrace::storage::aws {
 namespace {
@@ -25,7 +26,7 @@ std::string escape(std::string_view text, std::string_view kept = "-._~") {
 
 std::string part_of(CURLU* url, CURLUPart part, unsigned flags = 0) {
   char* text = nullptr;
-  return curl_url_get(url, part, &text, flags) == CURLUE_OK ? CurlText(text, curl_free).get() : std::string();
+  return curl().url_get(url, part, &text, flags) == CURLUE_OK ? CurlText(text, curl().free).get() : std::string();
 }
 
 }  // namespace
@@ -44,8 +45,8 @@ std::string Url::to_string() const {
 }
 
 Result<Url> parse_url(const std::string& text) {
-  const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> parsed(curl_url(), curl_url_cleanup);
-  const CURLUcode code = curl_url_set(parsed.get(), CURLUPART_URL, text.c_str(), CURLU_DISALLOW_USER);
+  const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> parsed(curl().url(), curl().url_cleanup);
+  const CURLUcode code = curl().url_set(parsed.get(), CURLUPART_URL, text.c_str(), CURLU_DISALLOW_USER);
   Url url{part_of(parsed.get(), CURLUPART_SCHEME), part_of(parsed.get(), CURLUPART_HOST),
           part_of(parsed.get(), CURLUPART_PORT, CURLU_NO_DEFAULT_PORT),
           part_of(parsed.get(), CURLUPART_PATH, CURLU_URLDECODE)};
@@ -69,7 +70,8 @@ std::string encode_parameters(const Parameters& parameters) {
 std::string decode_form_value(std::string text) {
   std::ranges::replace(text, '+', ' ');
   int size = 0;
-  const CurlText decoded(curl_easy_unescape(nullptr, text.c_str(), static_cast<int>(text.size()), &size), curl_free);
+  const CurlText decoded(curl().easy_unescape(nullptr, text.c_str(), static_cast<int>(text.size()), &size),
+                         curl().free);
   return {decoded.get(), static_cast<std::size_t>(size)};
 }
 
