@@ -4,6 +4,8 @@ cli = declare_dependency(
     'actors_command.cpp',
     'certs_command.cpp',
     'client/client.cpp',
+    'client/peer.cpp',
+    'client/replies.cpp',
     'client/scroll.cpp',
     'client/session.cpp',
     'client/uploader.cpp',

@@ -1,72 +1,18 @@
 #include "cli/client/client.hpp"
 
-#include <absl/strings/escaping.h>
 #include <absl/strings/numbers.h>
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "base/randomness.hpp"
 #include "cli/interruption.hpp"
 #include "config/units.hpp"
-#include "query/options.hpp"
-#include "storage/file.hpp"
 
 namespace millrace::cli {
 namespace {
 
 using query::Json;
 using namespace std::chrono_literals;
-
-std::string flag(const Peer& peer, std::string_view name) {
-  return fmt::format("{}{}", peer.flag_prefix, name);
-}
-
-std::string variable(const Peer& peer, std::string_view name) {
-  return fmt::format("{}{}", peer.variable_prefix, name);
-}
-
-/// From the file that a flag names, or else from the environment. Empty if there is none.
-Result<std::string> read_secret(const Arguments& arguments, const std::string& file_flag, const std::string& name) {
-  if (const auto path = arguments.find(file_flag)) {
-    std::string secret = TRY(storage::read_file(*path));
-    secret.erase(secret.find_last_not_of("\r\n") + 1);
-    if (secret.empty()) {
-      return fail(ErrorKind::invalid_argument, "{} is empty", *path);
-    }
-    return secret;
-  }
-  const char* secret = std::getenv(name.c_str());
-  return secret != nullptr ? secret : "";
-}
-
-Result<std::string> read_authorization(const Arguments& arguments, const Peer& peer) {
-  const std::string token = TRY(read_secret(arguments, flag(peer, "token-file"), variable(peer, "TOKEN")));
-  const std::string key = TRY(read_secret(arguments, flag(peer, "api-key-file"), variable(peer, "API_KEY")));
-  const std::string password = TRY(read_secret(arguments, flag(peer, "password-file"), variable(peer, "PASSWORD")));
-  const std::string user = arguments.get(flag(peer, "user"));
-  if (int{!token.empty()} + int{!key.empty()} + int{!user.empty()} > 1) {
-    return fail(ErrorKind::invalid_argument, "give only one of a token, an API key and a user; see also {}",
-                variable(peer, "*"));
-  }
-  if (!user.empty() && password.empty()) {
-    return fail(ErrorKind::invalid_argument, "a user needs a password, in {} or the file of {}",
-                variable(peer, "PASSWORD"), flag(peer, "password-file"));
-  }
-  if (!user.empty()) {
-    return "Basic " + absl::Base64Escape(user + ':' + password);
-  }
-  return !token.empty() ? "Bearer " + token : !key.empty() ? "ApiKey " + key : "";
-}
-
-Result<storage::aws::Url> read_url(const Arguments& arguments, const Peer& peer) {
-  const std::string text = arguments.get(peer.url_flag, std::string(peer.default_url));
-  if (text.contains('@')) {
-    return fail(ErrorKind::invalid_argument, "{} cannot hold credentials; give {} and {}", peer.url_flag,
-                flag(peer, "user"), variable(peer, "PASSWORD"));
-  }
-  return about(peer.url_flag, storage::aws::parse_url(!text.contains("://") ? "http://" + text : text));
-}
 
 bool is_loopback(const std::string& host) {
   return host == "localhost" || host == "[::1]" || host.starts_with("127.");
@@ -87,27 +33,6 @@ ErrorKind kind_of(int status) {
 }
 
 }  // namespace
-
-Parameters peer_parameters(const Peer& peer) {
-  const auto secret = [&](std::string_view name, std::string_view what, std::string_view usual) {
-    return Parameter{flag(peer, name), "FILE", fmt::format("Holds {}; or set {}", what, variable(peer, usual))};
-  };
-  return {
-      {.name = std::string(peer.url_flag),
-       .value = "URL",
-       .help = peer.default_url.empty() ? "The server to read from" : fmt::format("The node [{}]", peer.default_url),
-       .required = peer.default_url.empty(),
-       .variable = std::string(peer.url_variable)},
-      secret("token-file", "a bearer token", "TOKEN"),
-      secret("api-key-file", "an API key", "API_KEY"),
-      {.name = flag(peer, "user"), .value = "NAME", .help = "For basic auth", .variable = variable(peer, "USER")},
-      secret("password-file", "the user's password", "PASSWORD"),
-      {.name = flag(peer, "ca-file"),
-       .value = "FILE",
-       .help = "The certificates to trust for https [the system's]",
-       .variable = variable(peer, "CA_FILE")},
-  };
-}
 
 Parameters patience_parameters() {
   return {
@@ -138,7 +63,7 @@ Result<Client> Client::open(const Arguments& arguments, const Peer& peer) {
   client.authorization_ = TRY(read_authorization(arguments, peer));
   client.patience_ = TRY(about("--timeout", config::parse_duration(arguments.get("--timeout", "2m"))));
   client.retry_limit_ = TRY(about("--retry-for", config::parse_duration(arguments.get("--retry-for", "2m"))));
-  client.http_ = storage::aws::make_http_client(arguments.get(flag(peer, "ca-file")));
+  client.http_ = storage::aws::make_http_client(arguments.get(peer.flag("ca-file")));
   return client;
 }
 
@@ -198,7 +123,7 @@ Result<std::string> Client::body_of(Reply& reply) {
   }
   if (!reply) {
     const bool is_untrusted = reply.error().message.contains("certificate problem");
-    const std::string hint = is_untrusted ? fmt::format(" (see {})", flag(*peer_, "ca-file"))
+    const std::string hint = is_untrusted ? fmt::format(" (see {})", peer_->flag("ca-file"))
                              : reached_   ? ""
                                           : fmt::format(" (see {})", peer_->url_flag);
     return fail(reply.error().kind, "no reply from {}://{}: {}{}", url_.scheme, url_.authority(), reply.error().message,
@@ -213,42 +138,9 @@ Result<std::string> Client::body_of(Reply& reply) {
     reason = fmt::format("{} answered with status {}", url_.authority(), reply->status);
   }
   if (reply->status == 401 && authorization_.empty()) {
-    reason += fmt::format(" (set {}, or see --help)", variable(*peer_, "TOKEN"));
+    reason += fmt::format(" (set {}, or see --help)", peer_->variable("TOKEN"));
   }
   return fail({kind_of(reply->status), std::move(reason)});
-}
-
-const Json& member(const Json& json, std::initializer_list<std::string_view> path) {
-  static const Json none;
-  const Json* at = &json;
-  for (const std::string_view key : path) {
-    const auto found = std::ranges::find(at->children, key, &Json::key);
-    if (!at->is_object() || found == at->children.end()) {
-      return none;
-    }
-    at = &*found;
-  }
-  return *at;
-}
-
-std::uint64_t count_in(const Json& json) {
-  return query::as_count(json).value_or(0);
-}
-
-std::string reason_in(const Json& reply) {
-  const Json& error = member(reply, {"error"});
-  const std::vector<Json>& causes = member(error, {"root_cause"}).children;
-  for (const Json* reason : {&member(causes.empty() ? error : causes.front(), {"reason"}), &member(error, {"reason"}),
-                             &error, &member(reply, {"message"})}) {
-    if (!reason->text.empty()) {
-      return reason->text;
-    }
-  }
-  return {};
-}
-
-Result<Json> parse_reply(std::string_view body) {
-  return query::parse_json(body, "the server's reply", query::max_reply_depth).transform_error(as_failure);
 }
 
 }  // namespace millrace::cli

@@ -8,8 +8,9 @@
 #include <vector>
 
 #include "base/clock.hpp"
+#include "cli/client/peer.hpp"
+#include "cli/client/replies.hpp"
 #include "cli/command.hpp"
-#include "query/json.hpp"
 #include "storage/aws/http_client.hpp"
 #include "storage/aws/url.hpp"
 
@@ -26,20 +27,6 @@ struct Request {
   std::function<void(std::string_view)> take_piece{};  ///< As in `HttpRequest`.
   std::stop_token stop{};
 };
-
-/// How the parameters that lead to one server are named.
-struct Peer {
-  std::string_view url_flag;
-  std::string_view url_variable;
-  std::string_view flag_prefix;
-  std::string_view variable_prefix;
-  std::string_view default_url;  ///< Empty if it must be given.
-};
-
-inline constexpr Peer own_node{"--endpoint", "MILLRACE_ENDPOINT", "--", "MILLRACE_", "http://127.0.0.1:7280"};
-
-/// The URL, the credentials and the certificates. No flag takes a secret itself, since `ps` would show it.
-Parameters peer_parameters(const Peer& peer);
 
 /// How long to wait for any server.
 Parameters patience_parameters();
@@ -87,16 +74,5 @@ class Client {
   bool reached_ = false;
   std::unique_ptr<storage::aws::HttpClient> http_;
 };
-
-/// The member at a path of keys, or a null.
-const query::Json& member(const query::Json& json, std::initializer_list<std::string_view> path);
-
-/// Zero unless it is a whole number.
-std::uint64_t count_in(const query::Json& json);
-
-/// The reason in an error of Elasticsearch's or Quickwit's, or nothing.
-std::string reason_in(const query::Json& reply);
-
-Result<query::Json> parse_reply(std::string_view body);
 
 }  // namespace millrace::cli

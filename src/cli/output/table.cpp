@@ -7,7 +7,7 @@
 
 #include "api/hits/source_tree.hpp"
 #include "api/json_writer.hpp"
-#include "cli/client/client.hpp"
+#include "cli/client/replies.hpp"
 #include "cli/output/figures.hpp"
 #include "cli/terminal_text.hpp"
 
