@@ -28,6 +28,7 @@ api = declare_dependency(
     'elastic/search_reply.cpp',
     'elastic/search_routes.cpp',
     'elastic/status_routes.cpp',
+    'elastic/write_options.cpp',
     'field_survey.cpp',
     'gate.cpp',
     'hits/highlighter.cpp',

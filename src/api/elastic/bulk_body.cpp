@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "api/elastic/write_options.hpp"
 #include "metastore/layout.hpp"
 #include "query/options.hpp"
 
@@ -24,13 +25,13 @@ Result<> check_action(std::string_view action, const Json* id, query::Options& o
   if (action == "update" || action == "delete") {
     return fail(ErrorKind::unsupported, "the action [{}] is not supported: documents are append-only", action);
   }
-  if (id != nullptr && (id->text.empty() || id->text.size() > max_id_bytes)) {
-    return fail(ErrorKind::invalid_argument, "[_id] must be from 1 to {} bytes long", max_id_bytes);
+  if (id != nullptr) {
+    TRY(check_id(id->text));
   }
+  TRY(take_write_options(options));
   // Every search covers a whole index, and nothing is ever updated.
-  options.ignore({"_type", "routing", "_routing", "retry_on_conflict"});
-  options.ignore_if_off({"require_alias", "require_data_stream", "dynamic_templates", "list_executed_pipelines"});
-  TRY(options.choice("pipeline", {"_none", ""}));
+  options.ignore({"_type", "_routing", "retry_on_conflict"});
+  options.ignore_if_off({"dynamic_templates", "list_executed_pipelines"});
   return options.finish();
 }
 

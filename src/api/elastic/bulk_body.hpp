@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <cstddef>
 #include <string_view>
 
 #include "api/intake.hpp"
@@ -10,8 +9,6 @@ namespace millrace::api::elastic {
 
 /// The `action` of a document is a place in this list.
 inline constexpr std::array<std::string_view, 4> bulk_actions{"index", "create", "update", "delete"};
-
-inline constexpr std::size_t max_id_bytes = 512;
 
 /// Reads the action lines of a `_bulk` body. One that is malformed fails it all, since what follows may be out of step;
 /// an action that cannot be done fails alone.

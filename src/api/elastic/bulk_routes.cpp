@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "api/elastic/bulk_body.hpp"
+#include "api/elastic/write_options.hpp"
 #include "api/routes.hpp"
 
 namespace millrace::api::elastic {
@@ -47,14 +48,14 @@ void reply_to_bulk(Call& call, const Intake& intake) {
 
 Result<> bulk(Call& call) {
   query::Options& url = call.url();
-  const bool refresh = TRY(url.choice("refresh", {"false", "true", "wait_for", ""})) != "false";
-  TRY(url.choice("pipeline", {"_none", ""}));
+  const Visibility wait_until = TRY(take_refresh(url));
+  TRY(take_write_options(url));
   // A document is in storage before it is acknowledged, which is all that these could ask for.
-  url.ignore({"routing", "timeout", "wait_for_active_shards", "type", "include_source_on_error"});
-  url.ignore_if_off({"_source", "require_alias", "require_data_stream", "list_executed_pipelines"});
+  url.ignore({"timeout", "wait_for_active_shards", "type", "include_source_on_error"});
+  url.ignore_if_off({"_source", "list_executed_pipelines"});
   TRY(url.finish());
   take_in(call, {.read = [index = call.path("index")](std::string_view body) { return read_bulk_body(body, index); },
-                 .wait_until = refresh ? Visibility::searchable : Visibility::durable,
+                 .wait_until = wait_until,
                  .reply = reply_to_bulk});
   return {};
 }

@@ -2,6 +2,7 @@
 
 #include "api/administration.hpp"
 #include "api/elastic/bulk_body.hpp"
+#include "api/elastic/write_options.hpp"
 #include "api/routes.hpp"
 
 namespace millrace::api::elastic {
@@ -30,22 +31,18 @@ void reply_to_write(Call& call, const Intake& intake) {
 
 Result<> write_document(Call& call) {
   query::Options& url = call.url();
-  const bool refresh = TRY(url.choice("refresh", {"false", "true", "wait_for", ""})) != "false";
+  const Visibility wait_until = TRY(take_refresh(url));
   TRY(url.choice("op_type", {"index", "create"}));
-  TRY(url.choice("pipeline", {"_none", ""}));
+  TRY(take_write_options(url));
   ignore_timeouts(url);
-  url.ignore({"routing"});
-  url.ignore_if_off({"require_alias", "require_data_stream"});
   TRY(url.finish());
-  if (call.path("id").size() > max_id_bytes) {
-    return fail(ErrorKind::invalid_argument, "[_id] must be from 1 to {} bytes long", max_id_bytes);
+  if (!call.path("id").empty()) {
+    TRY(check_id(call.path("id")));
   }
   const auto read = [index = call.path("index"), id = call.path("id")](std::string_view body) {
     return Intake{{std::string(index)}, {{.json = body, .id = std::string(id)}}};
   };
-  take_in(
-      call,
-      {.read = read, .wait_until = refresh ? Visibility::searchable : Visibility::durable, .reply = reply_to_write});
+  take_in(call, {.read = read, .wait_until = wait_until, .reply = reply_to_write});
   return {};
 }
 
