@@ -9,6 +9,7 @@
 #include <filesystem>
 
 #include "access/secret.hpp"
+#include "config/read_yaml.hpp"
 #include "storage/file.hpp"
 
 namespace millrace::access {
@@ -29,8 +30,7 @@ Result<Credential> parse_credential(const std::string& name, const YAML::Node& n
   return credential;
 }
 
-Result<Credentials> parse_credentials(const std::string& yaml) try {
-  const YAML::Node root = YAML::Load(yaml);
+Result<Credentials> parse_credentials(const YAML::Node& root) {
   if (!root.IsMap() && !root.IsNull()) {
     return fail(ErrorKind::invalid_argument, "expected a mapping of names to credentials");
   }
@@ -42,8 +42,6 @@ Result<Credentials> parse_credentials(const std::string& yaml) try {
     }
   }
   return credentials;
-} catch (const YAML::Exception& error) {
-  return fail(ErrorKind::invalid_argument, "line {}: {}", error.mark.line + 1, error.msg);
 }
 
 std::string to_yaml(const Credentials& credentials) {
@@ -105,7 +103,7 @@ Result<std::optional<Credentials>> read_credentials(const std::string& path) {
   if (std::error_code error; fs::symlink_status(path, error).type() == fs::file_type::not_found) {
     return std::nullopt;
   }
-  Result<Credentials> credentials = parse_credentials(TRY(storage::read_file(path)));
+  Result<Credentials> credentials = config::read_yaml(TRY(storage::read_file(path)), parse_credentials);
   if (!credentials) {
     return fail(credentials.error().kind, "{}: {}", path, credentials.error().message);
   }

@@ -6,11 +6,12 @@
 
 #include <algorithm>
 #include <cctype>
-#include <charconv>
 #include <functional>
 #include <set>
 
+#include "base/whole_number.hpp"
 #include "config/nearest_name.hpp"
+#include "config/read_yaml.hpp"
 #include "config/units.hpp"
 
 namespace millrace::config {
@@ -29,12 +30,11 @@ Result<ListenAddress> parse_address(std::string_view text) {
   if (host.starts_with('[') && host.ends_with(']')) {
     host = host.substr(1, host.size() - 2);
   }
-  std::uint16_t port = 0;
-  const auto [end, error] = std::from_chars(text.begin() + (colon + 1), text.end(), port);
-  if (colon == std::string_view::npos || host.empty() || error != std::errc() || end != text.end()) {
+  const auto port = whole_number<std::uint16_t>(text.substr(colon + 1));
+  if (colon == std::string_view::npos || host.empty() || !port) {
     return fail(ErrorKind::invalid_argument, "'{}' is not HOST:PORT", text);
   }
-  return ListenAddress{std::string(host), port};
+  return ListenAddress{std::string(host), *port};
 }
 
 Result<StorageLocation> parse_storage(std::string_view uri) {
@@ -200,14 +200,6 @@ Result<> apply_variable(NodeConfig& config, const std::string& variable, const s
   return {};
 }
 
-Result<YAML::Node> parse_yaml(const std::string& yaml) {
-  try {
-    return YAML::Load(yaml);
-  } catch (const YAML::Exception& error) {
-    return fail(ErrorKind::invalid_argument, "line {}: {}", error.mark.line + 1, error.msg);
-  }
-}
-
 }  // namespace
 
 Result<std::string> parse_node_id(std::string_view text) {
@@ -227,7 +219,7 @@ Result<> apply_setting(NodeConfig& config, std::string_view name, std::string_vi
 }
 
 Result<> apply_yaml(NodeConfig& config, const std::string& yaml) {
-  const YAML::Node root = TRY(parse_yaml(yaml));
+  const YAML::Node root = TRY(read_yaml(yaml, [](const YAML::Node& node) -> Result<YAML::Node> { return node; }));
   if (!root.IsMap() && !root.IsNull()) {
     return fail(ErrorKind::invalid_argument, "expected lines of the form 'name: value'");
   }

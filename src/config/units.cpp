@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <optional>
 #include <span>
+
+#include "base/whole_number.hpp"
 
 namespace millrace::config {
 namespace {
@@ -46,17 +47,11 @@ std::string_view take_while(std::string_view& text, std::string_view letters, bo
   return taken;
 }
 
-std::optional<std::uint64_t> whole_number(std::string_view text) {
-  std::uint64_t number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
-}
-
 /// The sum of one or more whole numbers, each with its unit.
 std::optional<std::uint64_t> parse_quantity(std::string_view text, std::span<const Unit> units, std::uint64_t limit) {
   std::uint64_t sum = 0;
   do {
-    const std::optional<std::uint64_t> number = whole_number(take_while(text, "0123456789", true));
+    const auto number = whole_number<std::uint64_t>(take_while(text, "0123456789", true));
     take_while(text, " ", true);
     const std::string name = fmt::format(" {} ", take_while(text, "0123456789 ", false));
     take_while(text, " ", true);
@@ -97,7 +92,7 @@ Result<std::uint64_t> parse_size(std::string_view text) {
 }
 
 Result<std::uint64_t> parse_count(std::string_view text) {
-  const std::optional<std::uint64_t> count = whole_number(text);
+  const auto count = whole_number<std::uint64_t>(text);
   if (!count || *count == 0 || *count > 1'000'000'000) {
     return fail(ErrorKind::invalid_argument, "'{}' is not a whole number from 1 to 1000000000", text);
   }

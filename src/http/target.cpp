@@ -3,8 +3,9 @@
 #include <absl/strings/str_split.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cstdint>
+
+#include "base/whole_number.hpp"
 
 namespace millrace::http {
 namespace {
@@ -17,11 +18,11 @@ Result<std::string> decode(absl::string_view text, char meaning_of_plus) {
       continue;
     }
     const absl::string_view digits = text.substr(at + 1, 2);
-    std::uint8_t byte = 0;
-    if (digits.size() != 2 || std::from_chars(digits.begin(), digits.end(), byte, 16).ptr != digits.end()) {
+    const auto byte = whole_number<std::uint8_t>({digits.data(), digits.size()}, 16);
+    if (digits.size() != 2 || !byte) {
       return fail(ErrorKind::invalid_argument, "[{}] in the URL has a % without two hex digits", std::string(text));
     }
-    decoded.push_back(static_cast<char>(byte));
+    decoded.push_back(static_cast<char>(*byte));
     at += digits.size();
   }
   return decoded;

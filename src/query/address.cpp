@@ -2,7 +2,7 @@
 
 #include <arpa/inet.h>
 
-#include <charconv>
+#include "base/whole_number.hpp"
 
 namespace millrace::query {
 namespace {
@@ -25,10 +25,9 @@ std::optional<splitindex::Interval<Address>> parse_network(std::string_view text
   if (!address) {
     return std::nullopt;
   }
-  std::uint8_t length = 0;
-  const auto [end, status] = std::from_chars(text.begin() + slash + 1, text.end(), length);
-  const std::size_t fixed_bits = length + (!text.contains(':') ? 8 * splitindex::v4_start : 0);
-  if (status != std::errc() || end != text.end() || fixed_bits > address_bits) {
+  const auto length = whole_number<std::uint8_t>(text.substr(slash + 1));
+  const std::size_t fixed_bits = length.value_or(0) + (!text.contains(':') ? 8 * splitindex::v4_start : 0);
+  if (!length || fixed_bits > address_bits) {
     return std::nullopt;
   }
   auto network = splitindex::Interval<Address>::only(*address);

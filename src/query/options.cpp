@@ -5,9 +5,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
+#include "base/whole_number.hpp"
 #include "splitindex/document/value.hpp"
 
 namespace millrace::query {
@@ -38,13 +38,11 @@ Result<bool> as_flag(const Json& value) {
 }
 
 Result<std::uint64_t> as_count(const Json& value) {
-  std::uint64_t count = 0;
-  const char* end = value.text.data() + value.text.size();
-  const auto [stop, status] = std::from_chars(value.text.data(), end, count);
-  if (status != std::errc() || stop != end) {
+  const auto count = whole_number<std::uint64_t>(value.text);
+  if (!count) {
     return mistyped(value, "a whole number, zero or more");
   }
-  return count;
+  return *count;
 }
 
 Result<double> as_number(const Json& value) {

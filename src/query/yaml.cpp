@@ -6,6 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "config/read_yaml.hpp"
+
 namespace millrace::query {
 namespace {
 
@@ -53,18 +55,11 @@ class Converter {
   std::size_t expanded_bytes_ = 0;
 };
 
-Result<Json> load(const std::string& text, const std::string& name) {
-  try {
-    return Converter().convert(YAML::Load(text), name, 0);
-  } catch (const YAML::Exception& error) {
-    return fail(ErrorKind::invalid_argument, "line {}: {}", error.mark.line + 1, error.msg);
-  }
-}
-
 }  // namespace
 
 Result<Json> parse_yaml(const std::string& text, const std::string& name) {
-  return load(text, name).transform_error([&](const Error& error) {
+  const auto convert = [&](const YAML::Node& root) { return Converter().convert(root, name, 0); };
+  return config::read_yaml(text, convert).transform_error([&](const Error& error) {
     return Error{error.kind, fmt::format("[{}] cannot be read as YAML: {}", name, error.message)};
   });
 }
