@@ -12,7 +12,7 @@ Result<OpenStorage> open_storage(const config::StorageLocation& location, Execut
   OpenStorage opened;
   switch (location.kind) {
     case Kind::folder:
-      opened.storage = storage::make_folder_storage(location.path, io);
+      opened.storage = storage::make_folder_storage(location.path, io, clock);
       break;
     case Kind::memory:
       opened.storage = storage::make_memory_storage(io);

@@ -18,9 +18,8 @@
 #include <set>
 
 #include "base/checksum.hpp"
-#include "base/randomness.hpp"
 #include "storage/descriptor_cache.hpp"
-#include "storage/scratch_file.hpp"
+#include "storage/drafts.hpp"
 
 namespace millrace::storage {
 namespace {
@@ -85,6 +84,8 @@ class FolderObject final : public Object, public std::enable_shared_from_this<Fo
     io_.post([self = shared_from_this(), range, done = std::move(done)] { done(self->read_bytes(range)); });
   }
 
+  [[nodiscard]] bool is_near() const override { return true; }
+
  private:
   Result<std::string> path_;
   DescriptorCache& files_;
@@ -93,8 +94,11 @@ class FolderObject final : public Object, public std::enable_shared_from_this<Fo
 
 class FolderStorage final : public Storage {
  public:
-  FolderStorage(const fs::path& root, Executor& io, std::size_t max_open_files)
-      : root_(fs::absolute(root / "").parent_path()), drafts_(root_ / ".drafts"), io_(io), files_(max_open_files) {}
+  FolderStorage(const fs::path& root, Executor& io, const Clock& clock, std::size_t max_open_files)
+      : root_(fs::absolute(root / "").parent_path()),
+        drafts_(std::make_shared<Drafts>(root_ / ".drafts", io, clock)),
+        io_(io),
+        files_(max_open_files) {}
 
   std::shared_ptr<const Object> open(const std::string& key) override {
     return std::make_shared<FolderObject>(path_of(key), files_, io_);
@@ -165,7 +169,7 @@ class FolderStorage final : public Storage {
   }
 
   Result<> discard_unfinished_puts(Duration age) override {
-    for (const fs::directory_entry& draft : TRY(entries_of(drafts_))) {
+    for (const fs::directory_entry& draft : TRY(entries_of(drafts_->folder()))) {
       std::error_code error;
       if (const auto written = draft.last_write_time(error);
           !error && fs::file_time_type::clock::now() - written >= age) {
@@ -232,8 +236,8 @@ class FolderStorage final : public Storage {
   }
 
   Result<std::shared_ptr<ScratchFile>> start_draft() {
-    TRY(make_durable_folder(drafts_));
-    return ScratchFile::create(drafts_ / randomness_.unique_id());
+    TRY(make_durable_folder(drafts_->folder()));
+    return drafts_->start();
   }
 
   Result<std::shared_ptr<ScratchFile>> write_draft(std::string_view bytes) {
@@ -312,10 +316,9 @@ class FolderStorage final : public Storage {
   }
 
   fs::path root_;
-  fs::path drafts_;
+  std::shared_ptr<Drafts> drafts_;
   Executor& io_;
   DescriptorCache files_;
-  SystemRandomness randomness_;
   std::mutex mutex_;
   std::set<std::string> durable_folders_;
   std::map<std::string, Version> durable_versions_;
@@ -323,8 +326,9 @@ class FolderStorage final : public Storage {
 
 }  // namespace
 
-std::unique_ptr<Storage> make_folder_storage(const std::string& root, Executor& io, std::size_t max_open_files) {
-  return std::make_unique<FolderStorage>(root, io, max_open_files);
+std::unique_ptr<Storage> make_folder_storage(const std::string& root, Executor& io, const Clock& clock,
+                                             std::size_t max_open_files) {
+  return std::make_unique<FolderStorage>(root, io, clock, max_open_files);
 }
 
 }  // namespace millrace::storage

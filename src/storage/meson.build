@@ -5,6 +5,7 @@ storage = declare_dependency(
     'block_cache.cpp',
     'cached_storage.cpp',
     'descriptor_cache.cpp',
+    'drafts.cpp',
     'file.cpp',
     'folder_storage.cpp',
     'memory_storage.cpp',

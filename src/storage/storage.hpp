@@ -42,6 +42,9 @@ class Object {
 
   /// The same, with its cost, which is one request unless the object knows better.
   virtual void read_costed(ByteRange range, Callback<CostedBytes> done) const;
+
+  /// Whether it is on a local disk, where a read waits little.
+  [[nodiscard]] virtual bool is_near() const { return false; }
 };
 
 /// Tells one state of an object from another, as an ETag does.

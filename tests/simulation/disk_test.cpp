@@ -8,6 +8,7 @@
 #include "repair/verify.hpp"
 #include "simulation/oracle.hpp"
 #include "storage/folder_storage.hpp"
+#include "support/manual_clock.hpp"
 #include "support/seeds.hpp"
 #include "support/test_node.hpp"
 
@@ -18,7 +19,7 @@ using namespace std::chrono_literals;
 
 struct OnDisk {
   OnDisk() {
-    world.storage = storage::make_folder_storage(folder.path, world.reads);
+    world.storage = storage::make_folder_storage(folder.path, world.reads, clock);
     world.config.grace = 2s;
   }
 
@@ -45,6 +46,7 @@ struct OnDisk {
 
   TemporaryFolder folder;
   Disk disk{folder.path};
+  ManualClock clock;  ///< It stands still, so puts use the drafts that were prepared for them.
   World world;
   Oracle oracle;
   bool has_collected = false;

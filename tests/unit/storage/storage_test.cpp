@@ -1,9 +1,11 @@
 #include <doctest/doctest.h>
 
+#include <filesystem>
 #include <thread>
 
 #include "storage/folder_storage.hpp"
 #include "storage/scratch_file.hpp"
+#include "support/manual_clock.hpp"
 #include "support/test_storage.hpp"
 
 namespace millrace::testing {
@@ -14,7 +16,7 @@ using storage::Storage;
 struct EitherStorage {
   EitherStorage() {
     SUBCASE("in a folder") {
-      store = storage::make_folder_storage(folder.path + "/not/yet/made", io);
+      store = storage::make_folder_storage(folder.path + "/not/yet/made", io, clock);
     }
     SUBCASE("in memory") {
       store = storage::make_memory_storage(io);
@@ -23,6 +25,7 @@ struct EitherStorage {
 
   TemporaryFolder folder;
   ManualExecutor io;
+  ManualClock clock;
   std::unique_ptr<Storage> store;
 };
 
@@ -60,12 +63,44 @@ TEST_CASE_FIXTURE(EitherStorage, "a key cannot leave the root") {
   }
 }
 
+TEST_CASE("puts in quick succession keep their own bytes, and leave no draft behind") {
+  const TemporaryFolder folder;
+  ManualExecutor io;
+  ManualClock clock;
+  auto store = storage::make_folder_storage(folder.path, io, clock);
+  for (int number = 0; number < 20; ++number) {
+    REQUIRE(store->put_if(fmt::format("a/{}", number), std::to_string(number), {}));
+    io.run_all();
+  }
+  for (int number = 0; number < 20; ++number) {
+    CHECK(store->get(fmt::format("a/{}", number))->bytes == std::to_string(number));
+  }
+  store.reset();
+  CHECK(std::filesystem::is_empty(folder.path + "/.drafts"));
+}
+
+TEST_CASE("a put after a pause does not miss the draft that was prepared for it and then discarded") {
+  const TemporaryFolder folder;
+  ManualExecutor io;
+  ManualClock clock;
+  const auto store = storage::make_folder_storage(folder.path, io, clock);
+  REQUIRE(store->put("a/key", "first"));
+  REQUIRE(store->put("a/key", "second"));
+  io.run_all();
+  REQUIRE_FALSE(std::filesystem::is_empty(folder.path + "/.drafts"));
+  clock.advance(std::chrono::seconds(1));
+  REQUIRE(store->discard_unfinished_puts({}));
+  CHECK(store->put("a/key", "third"));
+}
+
 TEST_CASE("writers that share only a folder never lose an update") {
   const TemporaryFolder folder;
   ManualExecutor io;
-  REQUIRE(storage::make_folder_storage(folder.path, io)->put("a/counter", "0"));
+  ManualClock clock;
+  REQUIRE(storage::make_folder_storage(folder.path, io, clock)->put("a/counter", "0"));
   const auto add_twenty = [&] {
-    const auto store = storage::make_folder_storage(folder.path, io);
+    ManualExecutor own_io;
+    const auto store = storage::make_folder_storage(folder.path, own_io, clock);
     for (int added = 0, attempts = 0; added < 20 && attempts < 1'000; ++attempts) {
       const auto [text, version] = store->get("a/counter").value();
       added += store->put_if("a/counter", std::to_string(std::stoi(text) + 1), version) ? 1 : 0;
@@ -73,7 +108,7 @@ TEST_CASE("writers that share only a folder never lose an update") {
   };
   std::array threads{std::thread(add_twenty), std::thread(add_twenty), std::thread(add_twenty)};
   std::ranges::for_each(threads, &std::thread::join);
-  CHECK(storage::make_folder_storage(folder.path, io)->get("a/counter")->bytes == "60");
+  CHECK(storage::make_folder_storage(folder.path, io, clock)->get("a/counter")->bytes == "60");
 }
 
 }  // namespace
