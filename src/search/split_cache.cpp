@@ -13,6 +13,7 @@ class StoredFile final : public splitindex::SplitFile {
   explicit StoredFile(std::shared_ptr<const storage::Object> object) : object_(std::move(object)) {}
 
   Result<bool> try_read(ByteRange range, char* into) const override { return object_->try_read(range, into); }
+  [[nodiscard]] bool is_near() const override { return object_->is_near(); }
 
  private:
   std::shared_ptr<const storage::Object> object_;

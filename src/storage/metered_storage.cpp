@@ -58,6 +58,8 @@ class MeteredStorage::MeteredObject final : public Object {
                                   Result<std::string> bytes) { done(meter.record(std::move(bytes), range.size)); });
   }
 
+  [[nodiscard]] bool is_near() const override { return inner_->is_near(); }
+
  private:
   std::shared_ptr<const Object> inner_;
   std::shared_ptr<Tallies> tallies_;

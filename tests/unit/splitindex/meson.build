@@ -14,6 +14,7 @@ test(
     '../../support/model/random_searches.cpp',
     '../../support/model/text.cpp',
     '../../support/stored_splits.cpp',
+    'cold_reads_test.cpp',
     'damage_test.cpp',
     'kernels_test.cpp',
     'naive_scan_test.cpp',

@@ -1,6 +1,7 @@
 #include <absl/container/flat_hash_set.h>
 
 #include <cmath>
+#include <optional>
 #include <ranges>
 #include <utility>
 
@@ -23,11 +24,14 @@ class DistinctHashes {
     }
   }
 
-  /// Adds those of some distinct hashes that are marked with a one, and spares the exact set if it is sure to overflow.
-  void add_distinct(std::span<const std::uint64_t> hashes, std::span<const std::uint8_t> marks) {
-    if (std::cmp_greater(std::ranges::count(marks, 1), most_kept)) {
+  /// Spares the exact set where so many distinct hashes are sure to overflow it.
+  void expect_distinct(std::size_t count) {
+    if (count > most_kept) {
       start_sketch();
     }
+  }
+
+  void add_marked(std::span<const std::uint64_t> hashes, std::span<const std::uint8_t> marks) {
     for (const auto [hash, mark] : std::views::zip(hashes, marks)) {
       if (mark != 0) {
         add(hash);
@@ -91,7 +95,8 @@ class CardinalityCollector final : public MetricCollector<DistinctHashes> {
       : MetricCollector(setup), has_one_owner_(setup.has_one_owner) {
     if (const auto found = std::ranges::find_if(columns_, &ColumnReader::has_whole_strings); found != columns_.end()) {
       by_ordinal_ = *found;
-      hashes_ = load_entry_hashes(*by_ordinal_);
+      hashes_.emplace(*by_ordinal_);
+      by_ordinal_->dictionary().wish_if_small();
     }
   }
 
@@ -102,13 +107,33 @@ class CardinalityCollector final : public MetricCollector<DistinctHashes> {
   }
 
   std::shared_ptr<const Partial> finish() override {
-    if (!seen_.empty()) {
-      states().front().add_distinct(*hashes_, seen_);
+    if (!seen_.empty() && !by_ordinal_->loader().carry_on([this] { add_seen(states().front()); })) {
+      wish_seen();
     }
     return MetricCollector::finish();
   }
 
  private:
+  /// The first ordinal from this one on that was seen, or else the dictionary's size.
+  [[nodiscard]] std::uint32_t next_seen(std::size_t ordinal) const {
+    return std::find(seen_.begin() + ordinal, seen_.end(), 1) - seen_.begin();
+  }
+
+  void add_seen(DistinctHashes& distinct) {
+    distinct.expect_distinct(std::ranges::count(seen_, 1));
+    for (std::uint32_t first = next_seen(0); first < seen_.size();) {
+      const std::span<const std::uint64_t> hashes = hashes_->from(first);
+      distinct.add_marked(hashes, std::span(seen_).subspan(first));
+      first = next_seen(first + hashes.size());
+    }
+  }
+
+  void wish_seen() {
+    for (std::uint32_t ordinal = next_seen(0); ordinal < seen_.size(); ordinal = next_seen(ordinal + 1)) {
+      by_ordinal_->dictionary().wish(ordinal);
+    }
+  }
+
   void add(const Picked& values) override {
     const Labels owners = values.items.owners;
     if (&values.column != by_ordinal_) {
@@ -127,14 +152,20 @@ class CardinalityCollector final : public MetricCollector<DistinctHashes> {
       }
       return;
     }
-    for (std::size_t item = 0; item < ordinals.size(); ++item) {
-      states()[owners[item]].add((*hashes_)[ordinals[item]]);
+    const bool had_pages = by_ordinal_->loader().carry_on([&] {
+      for (std::size_t item = 0; item < ordinals.size(); ++item) {
+        states()[owners[item]].add(hashes_->from(ordinals[item]).front());
+      }
+    });
+    if (!had_pages) {
+      const auto [least, greatest] = std::ranges::minmax(ordinals);
+      by_ordinal_->dictionary().wish({least, greatest + 1});
     }
   }
 
   bool has_one_owner_;
   ColumnReader* by_ordinal_ = nullptr;
-  std::shared_ptr<const EntryHashes> hashes_;  ///< Of that column.
+  std::optional<EntryHashes> hashes_;  ///< Of that column.
   std::vector<std::uint8_t> seen_;
   std::string buffer_;
 };

@@ -33,15 +33,21 @@ class PageLoader {
   /// The page as `Page(bytes, arguments...)`, from the cache if it is there.
   template <class Page, class... Arguments>
   std::shared_ptr<const Page> load(ByteRange page, const Arguments&... arguments) {
-    if (PageCache::Page found = cached(page); found.decoded && *found.type == typeid(Page)) {
-      pages_at_hand_ += supplied(page).empty() ? 1 : 0;
+    return keep<Page>(page, [&] { return std::make_shared<const Page>(read(page), arguments...); });
+  }
+
+  /// What the cache has for a place in the file, or else what `make` gives, which it has from then on.
+  template <class Page, class Make>
+  std::shared_ptr<const Page> keep(ByteRange place, Make make) {
+    if (PageCache::Page found = cached(place); found.decoded && *found.type == typeid(Page)) {
+      pages_at_hand_ += supplied(place).empty() ? 1 : 0;
       return std::static_pointer_cast<const Page>(std::move(found.decoded));
     }
-    auto decoded = std::make_shared<const Page>(read(page), arguments...);
+    std::shared_ptr<const Page> made = make();
     if (PageCache* cache = contents().cache()) {
-      cache->insert({&contents(), page.offset}, {decoded, &typeid(Page)}, decoded->memory_bytes());
+      cache->insert({&contents(), place.offset}, {made, &typeid(Page)}, made->memory_bytes());
     }
-    return decoded;
+    return made;
   }
 
   /// Runs `work`, and tells whether it had all its pages.

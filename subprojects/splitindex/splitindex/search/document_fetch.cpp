@@ -79,7 +79,7 @@ class Rebuilder {
   }
 
  private:
-  /// Up to this many columns, reading them all costs less than waiting to learn which ones a document has.
+  /// Up to this many columns, reading them all from afar costs less than waiting to learn which ones a document has.
   static constexpr std::size_t most_columns_guessed = 128;
 
   const Plan& plan_of(std::uint32_t block, Row row) {
@@ -192,7 +192,9 @@ class Rebuilder {
 
   void wish_all(std::uint32_t block, Row row) {
     wish(*shapes_, block, row);
-    if (const auto& columns = split_.loader().contents().footer().columns; columns.size() <= most_columns_guessed) {
+    const SplitContents& contents = split_.loader().contents();
+    const std::vector<FooterColumn>& columns = contents.footer().columns;
+    if (columns.size() <= most_columns_guessed && !contents.file().is_near()) {
       for (const FooterColumn& column : columns) {
         wish(*split_.column(column.name), block, row);
       }
