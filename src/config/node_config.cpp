@@ -200,6 +200,25 @@ Result<> apply_variable(NodeConfig& config, const std::string& variable, const s
   return {};
 }
 
+Result<> apply_mapping(NodeConfig& config, const YAML::Node& root) {
+  if (!root.IsMap() && !root.IsNull()) {
+    return fail(ErrorKind::invalid_argument, "expected lines of the form 'name: value'");
+  }
+  std::set<std::string> seen;
+  for (const auto& entry : root) {
+    const std::string& name = entry.first.Scalar();
+    const Setting setting = TRY(find_setting(config, name));
+    const bool is_list = setting.is_list && entry.second.IsSequence();
+    if (!(entry.second.IsScalar() || is_list) || !seen.insert(name).second) {
+      return fail(ErrorKind::invalid_argument, "{}: expected exactly one value", name);
+    }
+    for (std::size_t place = 0; place < (is_list ? entry.second.size() : 1); ++place) {
+      TRY(apply_value(setting, name, is_list ? entry.second[place].Scalar() : entry.second.Scalar()));
+    }
+  }
+  return {};
+}
+
 }  // namespace
 
 Result<std::string> parse_node_id(std::string_view text) {
@@ -219,23 +238,7 @@ Result<> apply_setting(NodeConfig& config, std::string_view name, std::string_vi
 }
 
 Result<> apply_yaml(NodeConfig& config, const std::string& yaml) {
-  const YAML::Node root = TRY(read_yaml(yaml, [](const YAML::Node& node) -> Result<YAML::Node> { return node; }));
-  if (!root.IsMap() && !root.IsNull()) {
-    return fail(ErrorKind::invalid_argument, "expected lines of the form 'name: value'");
-  }
-  std::set<std::string> seen;
-  for (const auto& entry : root) {
-    const std::string& name = entry.first.Scalar();
-    const Setting setting = TRY(find_setting(config, name));
-    const bool is_list = setting.is_list && entry.second.IsSequence();
-    if (!(entry.second.IsScalar() || is_list) || !seen.insert(name).second) {
-      return fail(ErrorKind::invalid_argument, "{}: expected exactly one value", name);
-    }
-    for (std::size_t place = 0; place < (is_list ? entry.second.size() : 1); ++place) {
-      TRY(apply_value(setting, name, is_list ? entry.second[place].Scalar() : entry.second.Scalar()));
-    }
-  }
-  return {};
+  return read_yaml(yaml, [&](const YAML::Node& root) { return apply_mapping(config, root); });
 }
 
 Result<> apply_environment(NodeConfig& config, const char* const* variables) {

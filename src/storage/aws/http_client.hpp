@@ -26,8 +26,8 @@ struct HttpRequest {
   Duration delay{};                              ///< How long to wait before sending.
   bool bypass_proxy = false;
   std::stop_token stop{};
-  std::uint64_t hedged_bytes =
-      0;  ///< Unless 0, the size of the reply, and leave to send a copy if that is slow to come.
+  /// Unless 0, the size of the reply, and leave to send a copy if that is slow to come.
+  std::uint64_t hedged_bytes = 0;
   /// If set, it is given the body of a success piece by piece, on the client's thread, and the body may stall for ever.
   std::function<void(std::string_view)> take_piece{};
 };
