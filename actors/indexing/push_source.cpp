@@ -4,7 +4,9 @@
 #include <vector>
 
 #include "actors/indexing/shard_recovery.hpp"
+#include "actors/runtime/in_place.hpp"
 #include "actors/runtime/spawn.hpp"
+#include "base/catching.hpp"
 
 namespace millrace::actors {
 namespace {
@@ -157,12 +159,13 @@ class PushSourceState {
   void write_segment(std::uint64_t origin) {
     busy_ = true;
     writing_ = queue_.take_segment(origin, position_, services().clock.now());
-    self_.offload(
-        services().pools.io,
-        [log = log_, segment = writing_->segment, compressed = std::move(writing_->compressed)] {
-          return log.append(segment, compressed);
-        },
+    const auto done = self_.callback(
         [this](const Result<>& written) { on_written(*std::exchange(writing_, std::nullopt), written); });
+    services().pools.io.post(
+        [log = log_, segment = writing_->segment, compressed = std::move(writing_->compressed), done] {
+          const Result<> written = catching([&] { return log.append(segment, compressed); });
+          run_in_place([&] { done(written); });
+        });
   }
 
   void on_written(ingest::SegmentWrite write, const Result<>& written) {

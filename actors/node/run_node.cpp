@@ -10,6 +10,7 @@
 #include "actors/cluster/gateway.hpp"
 #include "actors/cluster/membership.hpp"
 #include "actors/node/write_path.hpp"
+#include "actors/runtime/in_place.hpp"
 #include "actors/runtime/system.hpp"
 #include "actors/search/search_actors.hpp"
 #include "actors/sources/pull_source.hpp"
@@ -189,6 +190,7 @@ Result<> run_node(const config::NodeConfig& config, std::string_view version) {
     membership.emplace(Membership::Config{config.cluster, services, writes, *search, search->resources(), recent_ids});
   }
   const Offices offices = membership ? membership->offices() : Offices{writes, *search, recent_ids};
+  InPlaceExecutor brief_jobs(services.pools.heavy);
   const std::shared_ptr<api::Router> router = api::make_router({.catalog = catalog,
                                                                 .metastore = writes,
                                                                 .storage = services.storage,
@@ -196,7 +198,9 @@ Result<> run_node(const config::NodeConfig& config, std::string_view version) {
                                                                 .recent_ids = offices.ids,
                                                                 .ingest = offices.ingest,
                                                                 .search = offices.search,
+                                                                .searching = services.pools.search,
                                                                 .parsing = services.pools.heavy,
+                                                                .brief = brief_jobs,
                                                                 .parsing_threads = core_count(),
                                                                 .clock = clock,
                                                                 .randomness = randomness,

@@ -1,5 +1,6 @@
 #include "actors/node/write_path.hpp"
 
+#include "actors/runtime/in_place.hpp"
 #include "actors/runtime/messaging.hpp"
 
 namespace millrace::actors {
@@ -14,12 +15,6 @@ Completion<T> or_unavailable(Callback<T> done, std::string_view index) {
   return {std::move(done), {ErrorKind::unavailable, fmt::format("index [{}] is restarting or shutting down", index)}};
 }
 
-Callback<MetadataPointer> without_metadata(Callback<> done) {
-  return [done = std::move(done)](const Result<MetadataPointer>& committed) {
-    done(committed ? Result<>() : fail(committed.error()));
-  };
-}
-
 }  // namespace
 
 WritePath::WritePath(caf::actor_system& system, const Services& services, SpawnSource spawn_source, Callback<> loaded)
@@ -30,10 +25,12 @@ WritePath::WritePath(caf::actor_system& system, const Services& services, SpawnS
           {services, std::move(spawn_source), {std::move(loaded), {ErrorKind::cancelled, "the node has stopped"}}})) {}
 
 void WritePath::reserve(std::size_t bytes, Callback<ingest::Reservation> done) {
-  if (const auto ticket = budget_->reserve(bytes, std::move(done))) {
-    services_.metrics.count(delayed_writes, {});
-    tell(root_, AfterPatience{[budget = budget_, ticket = *ticket] { budget->give_up(ticket); }});
-  }
+  run_in_place([&] {
+    if (const auto ticket = budget_->reserve(bytes, std::move(done))) {
+      services_.metrics.count(delayed_writes, {});
+      tell(root_, AfterPatience{[budget = budget_, ticket = *ticket] { budget->give_up(ticket); }});
+    }
+  });
 }
 
 void WritePath::append(const std::string& index, splitindex::DocumentBatch batch,
@@ -58,14 +55,6 @@ void WritePath::refresh(const std::string& index, Callback<> done) {
 
 void WritePath::flush(const std::string& index, Callback<> done) {
   tell(root_, Route{index, Sync{Sync::Until::published, or_unavailable(std::move(done), index)}});
-}
-
-void WritePath::create_index(const std::string& index, Callback<> done) {
-  commit(index, metastore::CreateIndex{services_.randomness.unique_id()}, without_metadata(std::move(done)));
-}
-
-void WritePath::delete_index(const std::string& index, Callback<> done) {
-  commit(index, metastore::DeleteIndex{}, without_metadata(std::move(done)));
 }
 
 void WritePath::commit(const std::string& index, metastore::Operation operation, Callback<MetadataPointer> done) {

@@ -22,8 +22,6 @@ class WritePath final : public cluster::LocalWrites {
               Callback<splitindex::DocumentId> done) override;
   void refresh(const std::string& index, Callback<> done) override;
   void flush(const std::string& index, Callback<> done) override;
-  void create_index(const std::string& index, Callback<> done) override;
-  void delete_index(const std::string& index, Callback<> done) override;
   [[nodiscard]] bool ready() const override { return !draining_; }
 
   void commit(const std::string& index, metastore::Operation operation,

@@ -12,19 +12,10 @@
 namespace millrace::actors {
 namespace {
 
-using Job = std::pair<caf::resumable*, caf::execution_unit*>;
+using Jobs = std::deque<std::function<void()>>;
 
 /// Null outside `run_in_place`.
-thread_local std::deque<Job>* waiting = nullptr;
-
-class InPlace final : public caf::execution_unit {
- public:
-  using execution_unit::execution_unit;
-
-  void exec_later(caf::resumable* actor) override {
-    waiting != nullptr ? void(waiting->emplace_back(actor, this)) : system().scheduler().enqueue(actor);
-  }
-};
+thread_local Jobs* waiting = nullptr;
 
 /// An actor that has more to do after its turn goes to the scheduler.
 void run(caf::resumable* actor, caf::execution_unit* unit) {
@@ -36,6 +27,19 @@ void run(caf::resumable* actor, caf::execution_unit* unit) {
   }
 }
 
+class InPlace final : public caf::execution_unit {
+ public:
+  using execution_unit::execution_unit;
+
+  void exec_later(caf::resumable* actor) override {
+    if (is_running_in_place()) {
+      waiting->emplace_back([actor, this] { run(actor, this); });
+    } else {
+      system().scheduler().enqueue(actor);
+    }
+  }
+};
+
 }  // namespace
 
 void run_in_place(const std::function<void()>& send) {
@@ -43,11 +47,11 @@ void run_in_place(const std::function<void()>& send) {
     send();
     return;
   }
-  std::deque<Job> jobs;
+  Jobs jobs;
   waiting = &jobs;
   const absl::Cleanup run_all = [&jobs] {
     for (; !jobs.empty(); jobs.pop_front()) {
-      std::apply(run, jobs.front());
+      std::exchange(jobs.front(), nullptr)();
     }
     waiting = nullptr;
   };
@@ -56,6 +60,14 @@ void run_in_place(const std::function<void()>& send) {
 
 bool is_running_in_place() {
   return waiting != nullptr;
+}
+
+void InPlaceExecutor::post(std::function<void()> job) {
+  if (is_running_in_place()) {
+    waiting->push_back(std::move(job));
+  } else {
+    otherwise_.post(std::move(job));
+  }
 }
 
 std::unique_ptr<caf::execution_unit> make_in_place_unit(caf::actor_system& system) {

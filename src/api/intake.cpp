@@ -25,6 +25,9 @@ constexpr Metric rejected_documents{"millrace_rejected_documents_total", "Docume
 /// Smaller batches cost the indexer more than parsing them side by side saves.
 constexpr std::size_t least_part_bytes = 1 << 20;
 
+/// A body up to this size holds up the other connections of its thread for less than a millisecond.
+constexpr std::size_t brief_body_bytes = 64 << 10;
+
 /// Some documents of one index, which one thread parses into one batch.
 struct Part {
   std::uint32_t index = 0;
@@ -46,8 +49,11 @@ Error as_refusal_of_documents(Error failure) {
 
 class IntakeRun : public std::enable_shared_from_this<IntakeRun> {
  public:
-  IntakeRun(Call& call, IntakeSteps steps, ingest::Reservation reservation)
-      : call_(call.shared_from_this()), steps_(std::move(steps)), reservation_(std::move(reservation)) {}
+  IntakeRun(Call& call, Executor& executor, IntakeSteps steps, ingest::Reservation reservation)
+      : call_(call.shared_from_this()),
+        executor_(executor),
+        steps_(std::move(steps)),
+        reservation_(std::move(reservation)) {}
 
   Result<> start() {
     body_ = TRY(call_->request.take_plain_body(max_intake_bytes));
@@ -67,10 +73,9 @@ class IntakeRun : public std::enable_shared_from_this<IntakeRun> {
   }
 
  private:
-  /// Goes on with a step on the parsing pool.
   template <class Step>
   void resume(Step step) {
-    call_->services.parsing.post([self = shared_from_this(), step = std::move(step)] { self->call_->attempt(step); });
+    executor_.post([self = shared_from_this(), step = std::move(step)] { self->call_->attempt(step); });
   }
 
   /// A document cannot be parsed until its index has its mapping, which a template may give.
@@ -130,7 +135,7 @@ class IntakeRun : public std::enable_shared_from_this<IntakeRun> {
       parts_[place].done = stored.place(place);
     }
     for (std::size_t place = 1; place < parts_.size(); ++place) {
-      call_->services.parsing.post([self = shared_from_this(), place] { self->parse(self->parts_[place]); });
+      executor_.post([self = shared_from_this(), place] { self->parse(self->parts_[place]); });
     }
     if (!parts_.empty()) {
       parse(parts_.front());
@@ -289,6 +294,7 @@ class IntakeRun : public std::enable_shared_from_this<IntakeRun> {
   }
 
   std::shared_ptr<Call> call_;
+  Executor& executor_;
   IntakeSteps steps_;
   ingest::Reservation reservation_;
   http::Body body_;
@@ -313,23 +319,14 @@ void take_in(Call& call, IntakeSteps steps) {
   constexpr std::size_t usual_ratio = 8;
   const bool encoded = !call.request.header("content-encoding").empty();
   const std::size_t bytes = std::min(max_intake_bytes, call.request.body.text().size() * (encoded ? usual_ratio : 1));
-  auto start = [&call, steps = std::move(steps)](ingest::Reservation reservation) -> Result<> {
-    call.services.parsing.post([&call, run = std::make_shared<IntakeRun>(call, steps, std::move(reservation))] {
+  Executor& executor = encoded || bytes > brief_body_bytes ? call.services.parsing : call.services.brief;
+  auto start = [&call, &executor, steps = std::move(steps)](ingest::Reservation reservation) -> Result<> {
+    executor.post([&call, run = std::make_shared<IntakeRun>(call, executor, steps, std::move(reservation))] {
       call.attempt([&] { return run->start(); });
     });
     return {};
   };
   call.services.ingest.reserve(bytes, call.then<ingest::Reservation>(std::move(start)));
-}
-
-std::string_view take_line(std::string_view& text) {
-  const std::string_view line = text.substr(0, text.find('\n'));
-  text.remove_prefix(std::min(text.size(), line.size() + 1));
-  return line;
-}
-
-bool is_blank(std::string_view line) {
-  return !line.starts_with('{') && line.find_first_not_of(" \t\r\n") == std::string_view::npos;
 }
 
 }  // namespace millrace::api

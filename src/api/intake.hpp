@@ -61,9 +61,4 @@ struct IntakeSteps {
 /// keep their order. If the node could take none for now, the whole request is refused as `unavailable`.
 void take_in(Call& call, IntakeSteps steps);
 
-/// Cuts the first line off `text`, and gives it without its line break.
-std::string_view take_line(std::string_view& text);
-
-bool is_blank(std::string_view line);
-
 }  // namespace millrace::api

@@ -22,6 +22,7 @@ api = declare_dependency(
     'elastic/index_options.cpp',
     'elastic/index_routes.cpp',
     'elastic/mappings.cpp',
+    'elastic/page_ahead.cpp',
     'elastic/paging_routes.cpp',
     'elastic/refresh_routes.cpp',
     'elastic/search_contexts.cpp',

@@ -31,7 +31,9 @@ struct Services {
   ingest::IdClaims& recent_ids;
   ingest::IngestService& ingest;
   search::SearchService& search;
-  Executor& parsing;  ///< For documents, which give way to searches.
+  Executor& searching;  ///< Where the callbacks of searches run.
+  Executor& parsing;    ///< For documents, which give way to searches.
+  Executor& brief;      ///< For jobs that take less time than waking a thread does.
   std::uint32_t parsing_threads = 1;
   const Clock& clock;
   Randomness& randomness;

@@ -121,14 +121,6 @@ void ClusterIngest::await_publication(const std::string& index, const std::vecto
   }
 }
 
-void ClusterIngest::create_index(const std::string& index, Callback<> done) {
-  local_.create_index(index, std::move(done));
-}
-
-void ClusterIngest::delete_index(const std::string& index, Callback<> done) {
-  local_.delete_index(index, std::move(done));
-}
-
 bool ClusterIngest::ready() const {
   return local_.ready() && cluster_.view()->own().state == NodeState::ready;
 }

@@ -24,8 +24,6 @@ class ClusterIngest final : public ingest::IngestService {
   /// It waits for the shards of a lost node to be taken over, and fails as `unavailable` if they are not in two leases.
   void flush(const std::string& index, Callback<> done) override;
 
-  void create_index(const std::string& index, Callback<> done) override;
-  void delete_index(const std::string& index, Callback<> done) override;
   [[nodiscard]] bool ready() const override;
 
  private:

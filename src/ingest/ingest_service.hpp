@@ -34,11 +34,6 @@ class IngestService {
   /// Completes when all that the index has acknowledged is in published splits.
   virtual void flush(const std::string& index, Callback<> done) = 0;
 
-  /// Fails as `conflict` if the index exists.
-  virtual void create_index(const std::string& index, Callback<> done) = 0;
-
-  virtual void delete_index(const std::string& index, Callback<> done) = 0;
-
   /// Whether the node takes writes: false once it has begun to drain.
   [[nodiscard]] virtual bool ready() const = 0;
 };

@@ -73,7 +73,8 @@ TEST_CASE("on real threads, searches see each refreshed write while others are i
   constexpr std::array indexes{"one", "one", "two"};
   ThreadedNode node;
   for (const char* index : {"one", "two"}) {
-    REQUIRE(await<void>([&](Callback<> done) { node.writes->create_index(index, std::move(done)); }));
+    REQUIRE(await<metastore::MetadataPointer>(
+        [&](auto done) { node.writes->commit(index, metastore::CreateIndex{"first"}, std::move(done)); }));
   }
   std::atomic<std::uint64_t> refreshed = 0;
   const auto write_and_search = [&](const std::string& index) {

@@ -1,6 +1,7 @@
 """`search_after`, scrolls and points in time."""
 
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -88,6 +89,29 @@ def test_a_scroll_gives_every_hit_once(pages, body):
     closing = {"scroll_id": [reply["_scroll_id"]]}
     assert pages.request("DELETE", "/_search/scroll", closing).json == {"succeeded": True, "num_freed": 1}
     assert pages.request("GET", f"/_search/scroll/{reply['_scroll_id']}").status == 404
+
+
+def test_more_scrolls_than_may_search_ahead_each_keep_their_place(pages):
+    firsts = [pages.post("/pages-*/_search?scroll=1m", {"size": size, "sort": "n"}) for size in range(2, 9)]
+    found = {first["_scroll_id"]: first["hits"]["hits"] for first in firsts}
+    for _ in range(COUNT // 2):
+        for scroll, hits in found.items():
+            hits += pages.post("/_search/scroll", {"scroll_id": scroll})["hits"]["hits"]
+    assert [numbers(hits) for hits in found.values()] == [list(range(COUNT))] * len(firsts)
+
+
+def test_clients_that_share_a_scroll_get_each_page_once(pages):
+    first = pages.post("/pages-*/_search?scroll=1m", {"size": 1, "sort": "n"})
+
+    def take_pages(_):
+        body = {"scroll_id": first["_scroll_id"]}
+        replies = [pages.request("POST", "/_search/scroll", body) for _ in range(COUNT)]
+        assert {reply.status for reply in replies} <= {200, 409}
+        return [hit for reply in replies if reply.status == 200 for hit in reply.json["hits"]["hits"]]
+
+    with ThreadPoolExecutor(4) as pool:
+        hits = sum(pool.map(take_pages, range(4)), first["hits"]["hits"])
+    assert sorted(numbers(hits)) == list(range(COUNT))
 
 
 def test_a_point_in_time_ends_when_it_is_closed_or_not_kept_alive(pages):

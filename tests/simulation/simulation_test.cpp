@@ -176,7 +176,7 @@ class Simulation {
       case 2:
         return delete_one(node);
       case 3:
-        return dice_.one_in(3) ? node.writes->delete_index("other", ignore_outcome)
+        return dice_.one_in(3) ? node.writes->commit("other", metastore::DeleteIndex{}, ignore_outcome)
                                : node.writes->append("other", numbered_batch(0, 1), ignore_outcome);
       case 4:
       case 5:

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "api/elastic/write_options.hpp"
+#include "api/lines.hpp"
 #include "metastore/layout.hpp"
 #include "query/options.hpp"
 

@@ -1,5 +1,6 @@
 #include "api/elastic/paging_routes.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "api/elastic/context_relay.hpp"
@@ -45,6 +46,34 @@ search::Search next_page(const SearchContext& context) {
   return search;
 }
 
+/// Whether there is likely to be another page, and one that is small enough to hold until it is asked for.
+bool pays_to_search_ahead(const Scroll& scroll, const SearchResult& page) {
+  constexpr std::size_t most_bytes = 16 << 20;
+  const std::size_t bytes = std::ranges::fold_left(page.hits, 0UZ, [](std::size_t sum, const search::FoundHit& found) {
+    return sum + found.document.source.size();
+  });
+  return page.hits.size() == scroll.spec->hit_count && bytes <= most_bytes;
+}
+
+Result<> give_page(Call& call, SearchContexts& contexts, const std::string& id, SearchContext context,
+                   SearchResult page, bool total_as_number) {
+  const Scroll scroll = after_page(*context.scroll, page);
+  if (!contexts.advance(id, *context.scroll, scroll)) {
+    return fail(ErrorKind::conflict, "another request has taken this page of the scroll [{}]", id);
+  }
+  if (pays_to_search_ahead(scroll, page)) {
+    context.scroll = scroll;
+    contexts.search_ahead(id, scroll, next_page(context));
+  }
+  query::elastic::SearchView view = *scroll.view;
+  view.total_as_number = total_as_number;
+  page.match_count = scroll.match_count;
+  return call.reply_with([&](JsonWriter& json) {
+    json.member("_scroll_id", id);
+    return write_search_result(json, call, view, page);
+  });
+}
+
 /// Each option may be in the body or in the URL.
 Result<Options> options_of(Call& call, const Json& body) {
   Options options = TRY(Options::of(body));
@@ -67,21 +96,23 @@ Result<> scroll_on(Call& call, SearchContexts& contexts) {
     call.refuse(missing_context(id));
     return {};
   }
-  auto reply = [&call, &contexts, id, total_as_number, scroll = *context->scroll](SearchResult page) -> Result<> {
-    if (!contexts.advance(id, scroll, after_page(scroll, page))) {
-      return fail(ErrorKind::conflict, "another request has taken this page of the scroll [{}]", id);
+  const auto reply = call.then<SearchResult>([&call, &contexts, id, context, total_as_number](SearchResult page) {
+    return give_page(call, contexts, id, *context, std::move(page), total_as_number);
+  });
+  const auto reply_or_search = [&call, context, reply](std::optional<SearchResult> page) {
+    if (page) {
+      reply(std::move(*page));
+      return;
     }
-    query::elastic::SearchView view = *scroll.view;
-    view.total_as_number = total_as_number;
-    page.match_count = scroll.match_count;
-    return call.reply_with([&](JsonWriter& json) {
-      json.member("_scroll_id", id);
-      return write_search_result(json, call, view, page);
-    });
+    search::Search search = next_page(*context);
+    search.abandoned = call.request.abandoned;
+    call.services.search.search(std::move(search), reply);
   };
-  search::Search search = next_page(*context);
-  search.abandoned = call.request.abandoned;
-  call.services.search.search(std::move(search), call.then<SearchResult>(std::move(reply)));
+  if (const std::unique_ptr<PageAhead> ahead = contexts.take_ahead(id, *context->scroll)) {
+    ahead->take(reply_or_search);
+  } else {
+    reply_or_search(std::nullopt);
+  }
   return {};
 }
 

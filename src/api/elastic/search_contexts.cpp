@@ -1,6 +1,7 @@
 #include "api/elastic/search_contexts.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "api/elastic/context_relay.hpp"
@@ -45,21 +46,46 @@ std::optional<SearchContext> SearchContexts::find(const access::Caller& owner, c
   return entry.context;
 }
 
-bool SearchContexts::advance(const std::string& id, const Scroll& from, const Scroll& to) {
+auto SearchContexts::scroll_at(const std::string& id, const Scroll& place) -> Entry* {
   const auto place_of = [](const Scroll& scroll) {
     return std::pair(scroll.last_index, scroll.last_hit ? scroll.last_hit->id : splitindex::DocumentId{});
   };
-  const std::scoped_lock lock(mutex_);
   const auto found = entries_.find(id);
-  if (found == entries_.end()) {
-    return true;
+  const bool is_there = found != entries_.end() && place_of(*found->second.context.scroll) == place_of(place);
+  return is_there ? &found->second : nullptr;
+}
+
+bool SearchContexts::advance(const std::string& id, const Scroll& from, const Scroll& to) {
+  const std::scoped_lock lock(mutex_);
+  Entry* entry = scroll_at(id, from);
+  if (entry == nullptr) {
+    return !entries_.contains(id);
   }
-  Scroll& scroll = *found->second.context.scroll;
-  if (place_of(scroll) != place_of(from)) {
-    return false;
-  }
-  scroll = to;
+  entry->context.scroll = to;
+  entry->ahead = nullptr;
   return true;
+}
+
+void SearchContexts::search_ahead(const std::string& id, const Scroll& at, search::Search search) {
+  auto page = std::make_unique<PageAhead>(services_, std::move(search));
+  const std::scoped_lock lock(mutex_);
+  Entry* entry = scroll_at(id, at);
+  if (entry == nullptr) {
+    return;
+  }
+  entry->ahead = std::move(page);
+  entry->ahead_number = ++pages_started_;
+  auto holders =
+      entries_ | std::views::values | std::views::filter([](const Entry& one) { return one.ahead != nullptr; });
+  if (std::cmp_greater(std::ranges::distance(holders), max_pages_ahead)) {
+    (*std::ranges::min_element(holders, {}, &Entry::ahead_number)).ahead = nullptr;
+  }
+}
+
+std::unique_ptr<PageAhead> SearchContexts::take_ahead(const std::string& id, const Scroll& at) {
+  const std::scoped_lock lock(mutex_);
+  Entry* entry = scroll_at(id, at);
+  return entry == nullptr ? nullptr : std::exchange(entry->ahead, nullptr);
 }
 
 std::vector<std::string> SearchContexts::close(const std::string& owner, const std::vector<std::string>& ids,

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "api/administration.hpp"
 #include "api/quickwit/config_body.hpp"
 #include "api/quickwit/index_config.hpp"
 #include "api/quickwit/index_replies.hpp"
@@ -96,10 +97,10 @@ struct IndexEndpoints {
     TRY(call.url().finish());
     const std::string name(call.path("index"));
     const Result<MetadataPointer> before = call.services.catalog.metadata(name);
-    call.services.ingest.delete_index(name, call.then([&call, before]() -> Result<> {
+    commit_each(call, {{name, metastore::DeleteIndex{}}}, [&call, before]() -> Result<> {
       call.reply(before ? files_reply(**before) : "[]");
       return {};
-    }));
+    });
     return {};
   }
 

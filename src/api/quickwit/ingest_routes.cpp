@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "api/intake.hpp"
+#include "api/lines.hpp"
 #include "api/routes.hpp"
 #include "mapping/parsing.hpp"
 #include "metastore/layout.hpp"
