@@ -25,7 +25,7 @@ constexpr Metric rejected_documents{"millrace_rejected_documents_total", "Docume
 /// Smaller batches cost the indexer more than parsing them side by side saves.
 constexpr std::size_t least_part_bytes = 1 << 20;
 
-/// A body up to this size holds up the other connections of its thread for less than a millisecond.
+/// A body up to this size is parsed by the thread that read it, and hardly holds up its other connections.
 constexpr std::size_t brief_body_bytes = 64 << 10;
 
 /// Some documents of one index, which one thread parses into one batch.
@@ -319,7 +319,8 @@ void take_in(Call& call, IntakeSteps steps) {
   constexpr std::size_t usual_ratio = 8;
   const bool encoded = !call.request.header("content-encoding").empty();
   const std::size_t bytes = std::min(max_intake_bytes, call.request.body.text().size() * (encoded ? usual_ratio : 1));
-  Executor& executor = encoded || bytes > brief_body_bytes ? call.services.parsing : call.services.brief;
+  const bool is_brief = !encoded && !steps.may_expand && bytes <= brief_body_bytes;
+  Executor& executor = is_brief ? call.services.brief : call.services.parsing;
   auto start = [&call, &executor, steps = std::move(steps)](ingest::Reservation reservation) -> Result<> {
     executor.post([&call, run = std::make_shared<IntakeRun>(call, executor, steps, std::move(reservation))] {
       call.attempt([&] { return run->start(); });

@@ -54,6 +54,7 @@ struct IntakeSteps {
   std::function<std::expected<Intake, Refusal>(std::string_view body)> read;
   Visibility wait_until = Visibility::durable;
   bool quotes_documents = false;  ///< Whether `reply` reads `json`, so that the body must be kept for it.
+  bool may_expand = false;        ///< Whether the documents may be far larger than the body.
   std::function<void(Call&, const Intake&)> reply;
 };
 

@@ -58,6 +58,7 @@ Result<> export_logs(Call& call) {
     return TRY(read_logs(body, is_protobuf, index, *documents));
   };
   take_in(call, {.read = read,
+                 .may_expand = true,  // Each record repeats its resource and its scope.
                  .reply = [=](Call& done, const Intake& intake) { reply_to_export(done, intake, is_protobuf); }});
   return {};
 }

@@ -57,6 +57,9 @@ bool pays_to_search_ahead(const Scroll& scroll, const SearchResult& page) {
 
 Result<> give_page(Call& call, SearchContexts& contexts, const std::string& id, SearchContext context,
                    SearchResult page, bool total_as_number) {
+  if (call.request.abandoned.stop_requested()) {
+    return fail(ErrorKind::cancelled, "the client has gone, so the scroll [{}] stays where it was", id);
+  }
   const Scroll scroll = after_page(*context.scroll, page);
   if (!contexts.advance(id, *context.scroll, scroll)) {
     return fail(ErrorKind::conflict, "another request has taken this page of the scroll [{}]", id);
