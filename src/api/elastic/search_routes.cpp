@@ -6,7 +6,6 @@
 #include "api/elastic/index_options.hpp"
 #include "api/elastic/paging_routes.hpp"
 #include "api/elastic/search_reply.hpp"
-#include "api/intake.hpp"
 #include "api/lines.hpp"
 #include "api/routes.hpp"
 #include "base/join.hpp"
